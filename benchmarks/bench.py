@@ -15,6 +15,10 @@ from recaudit.recommenders.protocol import Context
 from recaudit.storage.bundle import restore
 
 SNAKEFILE = Path(__file__).resolve().parents[1] / "Snakefile"
+PAPER = {
+    "recommenders": {"als": {"kind": "als", "confidence": "plays", "alpha": 1, "regularization": 0.01}},
+    "feedback": {"scenarios": {"paper": {"recommender": "als", "plays_added": 1}}},
+}
 
 
 def timed(function, *args, **kwargs):

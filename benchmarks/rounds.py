@@ -5,14 +5,14 @@ from implicit.cpu._als import calculate_loss
 from implicit.cpu.als import AlternatingLeastSquares as Stock
 from recaudit.compute.threads import thread_count
 from recaudit.config.feedback import Run
-from recaudit.config.recommenders import Als
+from recaudit.config.recommenders import PaperAls
 from recaudit.feedback import loop
 from recaudit.recommenders.topk import pruned_search
 from recaudit.seeds import round_seed
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
-from benchmarks.bench import timed
+from benchmarks.bench import PAPER, timed
 
 SEED = round_seed(0)
 
@@ -44,7 +44,7 @@ def overlap(lists, items):
 def our_round(plays, context, factors=64, k=10, repeats=True, taken=None, number=1):
     """Seconds for a whole round through the loop itself, and the model that it fitted."""
     run = Run(
-        model=Als(factors=factors, repeats=repeats), users="accept-all", picks=k, plays_added=1, frozen=False, k=k
+        model=PaperAls(factors=factors, repeats=repeats), users="accept-all", picks=k, plays_added=1, frozen=False, k=k
     )
     models, build = [], loop.build
     loop.build = lambda *args: models.append(build(*args)) or models[-1]
@@ -76,7 +76,7 @@ def paper(bench):
     """The paper's round as a Snakemake job (the median of three), its top 10 alone, and k = 100."""
     plays, job = bench.dataset.log.plays, "results/bench/work/feedback/paper/1/1-1.zip"
     _, model = our_round(plays, bench.context)
-    seconds = np.median([bench.snakemake("--force", job)[0] for _ in range(3)])
+    seconds = np.median([bench.snakemake("--force", job, **PAPER)[0] for _ in range(3)])
     (bench.folder / job).unlink()
     fitted, (ranking, items) = compare(bench, "one round, as a workflow job", seconds, model, plays)
     top_k(bench, "top 10 for all users", fitted[1], plays, (ranking, items))
@@ -103,7 +103,7 @@ def training(bench):
     """Beside irspack's iALS, whose confidence is 1 + plays: a slightly different model at the same cost."""
     from irspack import IALSRecommender
 
-    plays, model = bench.dataset.log.plays, loop.build(Als(), None)
+    plays, model = bench.dataset.log.plays, loop.build(PaperAls(), None)
     model.fit(plays[:200], 0)
     seconds, _ = timed(model.fit, plays, SEED)
     options = {"alpha0": 1.0, "reg": 0.01, "nu": 0, "max_cg_steps": 3, "train_epochs": 15}
@@ -143,7 +143,7 @@ def no_singles(bench):
 def late_round(bench):
     """Round 30 of `unheard`, after really running the 29 before it."""
     plays = bench.dataset.log.plays
-    run = Run(model=Als(repeats=False), users="accept-all", picks=10, plays_added=1, frozen=False, k=10)
+    run = Run(model=PaperAls(repeats=False), users="accept-all", picks=10, plays_added=1, frozen=False, k=10)
     before, (_, taken) = timed(
         loop.run_rounds, run, plays, bench.context, 0, 1, range(1, 30), loop.nothing_taken(plays)
     )

@@ -16,13 +16,14 @@ from benchmarks.bench import process, timed
 ONE_ROUND = """
 import sys, time, numpy as np, scipy.sparse
 from recaudit.config.feedback import Run
+from recaudit.config.recommenders import PaperAls
 from recaudit.data.tastes import tastes_in
 from recaudit.feedback.loop import nothing_taken, run_rounds
 from recaudit.recommenders.protocol import Context
 plays = scipy.sparse.load_npz(sys.argv[1])
 items = np.arange(plays.shape[1], dtype=np.int32)  # 21 styles, and 7 items an artist
 tastes = tastes_in(plays, list(map(str, range(21))), np.eye(21, dtype=np.float32)[items % 21])
-run = Run(model={"kind": "als"}, users="accept-all", picks=10, plays_added=1, frozen=False, k=10)
+run = Run(model=PaperAls(), users="accept-all", picks=10, plays_added=1, frozen=False, k=10)
 start = time.perf_counter()
 run_rounds(run, plays, Context(None, tastes, items // 7), 0, 1, [1], nothing_taken(plays))
 print(f"{plays.shape[0]:,} × {plays.shape[1]:,}, {plays.nnz:,} rows: {time.perf_counter() - start:.1f} s", end=", ")
@@ -30,7 +31,7 @@ print(f"{plays.shape[0]:,} × {plays.shape[1]:,}, {plays.nnz:,} rows: {time.perf
 
 
 def workflow(bench):
-    """From nothing to report.html, with 30 rounds of `paper` and the paradox."""
+    """From nothing to report.html, with the tuned model, 30 rounds of `paper` and the paradox."""
     results = bench.folder / "results" / "full"
     for folder in (results, bench.folder / "resources/synthetic/full"):
         shutil.rmtree(folder, ignore_errors=True)

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 from recaudit.config.audit import Findings
 from recaudit.config.paradox import FIGURE2
-from recaudit.config.recommenders import Als, Rerank
+from recaudit.config.recommenders import PaperAls, Rerank
 from recaudit.feedback.measures import Measures
 from recaudit.feedback.users import Users
 from recaudit.metrics.tables import exposure_tables
@@ -59,7 +59,7 @@ def paradox(bench):
 
 def additions(bench):
     """As fractions of a plain training or round. Each runs once before, to compile it."""
-    data, context, model = bench.dataset, bench.context, AlternatingLeastSquares(Als())
+    data, context, model = bench.dataset, bench.context, AlternatingLeastSquares(PaperAls())
     plays = data.log.plays
     model.fit(plays[:200], 0)
     training, _ = timed(model.fit, plays, 0)

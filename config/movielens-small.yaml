@@ -1,14 +1,21 @@
-# Both papers joined on real data. docs/findings.md gives the results.
+# Both papers joined on real data, with the tuned model and the paper's. docs/findings.md gives the results.
 name: movielens-small
 dataset:
   source: movielens-small
+recommenders:
+  als: {kind: als}
+  als-unheard: {kind: als, repeats: false}
+  paper-als: {kind: als, confidence: plays, alpha: 1, regularization: 0.01}
+  paper-als-unheard: {kind: als, confidence: plays, alpha: 1, regularization: 0.01, repeats: false}
 feedback:
-  replicates: 3
+  replicates: 5
   scenarios:
     paper: {recommender: als, users: accept-all}
     unheard: {recommender: als-unheard, users: accept-all}
     blind: {recommender: als, users: random}
     choosing: {recommender: als, users: utility}
+    paper-als: {recommender: paper-als, users: accept-all, plays_added: 1}
+    paper-als-unheard: {recommender: paper-als-unheard, users: accept-all, plays_added: 1}
 remedies:
   loop_strength: 0.2
 paradox:

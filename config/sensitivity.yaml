@@ -3,7 +3,7 @@ name: sensitivity
 dataset:
   source: lastfm-2k
 feedback:
-  replicates: 3
+  replicates: 5
   scenarios:
     choosing: {recommender: als, users: utility}
 sweep:
@@ -12,7 +12,7 @@ sweep:
     k: [5, 20]
     repeats: [false]
     picks: [1, 6]
-    plays_added: [10]
+    plays_added: [1, 2870]  # the default is the median count, 287
     users: [accept-all, random, position]
     frozen: [true]
 remedies:

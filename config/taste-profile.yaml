@@ -3,3 +3,13 @@
 name: taste-profile
 dataset:
   source: taste-profile
+# The paper's model comes first, so the findings speak of it. The tuned one runs beside it.
+recommenders:
+  paper-als: {kind: als, confidence: plays, alpha: 1, regularization: 0.01}
+  paper-als-unheard: {kind: als, confidence: plays, alpha: 1, regularization: 0.01, repeats: false}
+  als: {kind: als}
+feedback:
+  scenarios:
+    paper: {recommender: paper-als, plays_added: 1}
+    unheard: {recommender: paper-als-unheard, plays_added: 1}
+    tuned: {recommender: als}

@@ -13,7 +13,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def real_data():
     if not (folder := os.environ.get("RECAUDIT_TEST_DATA")):
-        pytest.skip("set RECAUDIT_TEST_DATA to a folder with lastfm-2k/, movielens-small/ and msd-excerpts/")
+        pytest.skip("set RECAUDIT_TEST_DATA to a folder with the real datasets (docs/architecture.md)")
     return Path(folder).resolve()
 
 

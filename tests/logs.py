@@ -11,6 +11,7 @@ from recaudit.data.tastes import build_tastes
 from recaudit.lists import Lists
 from recaudit.recommenders.protocol import Context
 
+PAPER = {"confidence": "plays", "alpha": 1, "regularization": 0.01}  # the paper's model, which needs no tuning
 GENRES = ["rock", "pop", "jazz", "folk"]
 HOSTILE = [
     "Ke$ha",
@@ -74,6 +75,20 @@ def pairs(**heard):
 def served(**lists):
     table = pairs(**lists)
     return table.assign(rank=table.groupby("user").cumcount() + 1)
+
+
+def unbiased(plays, rng, k=10):
+    """Served lists with no bias: k of each user's own items, drawn by plays (by Efraimidis and Spirakis's keys)."""
+    drawn = plays.assign(key=rng.exponential(size=len(plays)) / plays["plays"]).sort_values(["user", "key"])
+    drawn = drawn.groupby("user").head(k)
+    return drawn[["user", "item"]].assign(rank=drawn.groupby("user").cumcount() + 1)
+
+
+def own_lists(data, rng, k=10):
+    """The same as `Lists` of a dataset."""
+    entries = data.log.plays.tocoo()
+    drawn = unbiased(pd.DataFrame({"user": entries.row, "item": entries.col, "plays": entries.data}), rng, k)
+    return Lists.from_pairs(drawn["user"].to_numpy(), drawn["item"].to_numpy(), entries.shape[0])
 
 
 def context(data):

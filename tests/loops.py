@@ -8,7 +8,7 @@ from recaudit.tabular import stacked
 
 from tests import logs
 
-ALS = {"kind": "als", "factors": 8, "iterations": 5}
+ALS = {"kind": "als", "factors": 8, "iterations": 5} | logs.PAPER
 
 
 def rounds(data, numbers, taken=None, replicate=1, **changes):

@@ -66,7 +66,7 @@ def test_defaults_suit_the_source_and_numbers_may_arrive_as_text():
     assert [parse(DEMO | {"k": k}).remedies.candidates for k in (10, 100)] == [100, 200]
 
 
-def test_both_trends_run_by_default_each_with_its_own_controls():
+def test_both_rules_on_repeats_run_by_default_each_with_its_own_controls():
     plan = loop_scenarios(parse(DEMO))
     assert [(name, p.run.model.repeats) for name, p in plan.items() if p.role == "treatment"] == [
         ("paper", True),
@@ -96,6 +96,18 @@ def test_a_sweep_expands_into_scenarios_with_matched_controls(grid, expected):
     points = [planned for planned in plan.values() if planned.role == "sweep"]
     assert {(p.run.model.factors, p.run.picks) for p in points} == expected
     assert all(plan[p.controls["neutral"]].run.picks == p.run.picks for p in points)
+
+
+@pytest.mark.parametrize("name", ["taste-profile", "taste-profile-as-published"])
+def test_the_music_paper_runs_as_published_with_the_tuned_model_beside_it(name):
+    plan = loop_scenarios(parse(yaml.safe_load((ROOT / "config" / f"{name}.yaml").read_text())))
+    paper, tuned = plan["paper"].run, plan["tuned"].run
+    assert (paper.model.confidence, paper.model.alpha, paper.model.regularization) == ("plays", 1, 0.01)
+    assert paper.plays_added == 1 and paper.model.repeats and not tuned.model.is_settled
+
+
+def test_the_paradoxs_als_is_never_left_open():
+    assert parse(DEMO | {"paradox": {"als": {"factors": 8}}}).paradox.als.is_settled
 
 
 def test_the_paradox_sweeps_too():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from implicit.cpu._als import calculate_loss
 from implicit.nearest_neighbours import bm25_weight
-from recaudit.config.recommenders import Als
+from recaudit.config.recommenders import Als, PaperAls
 from recaudit.errors import AuditError
 from recaudit.recommenders.als import AlternatingLeastSquares, confidence
 from recaudit.recommenders.topk import pruned_search, top_k
@@ -16,7 +16,7 @@ from tests import logs
 
 
 def fitted(plays, seed=1, **settings):
-    model = AlternatingLeastSquares(Als(**settings))
+    model = AlternatingLeastSquares(PaperAls(**settings))
     model.fit(plays, seed)
     return model
 
@@ -28,6 +28,7 @@ def fitted(plays, seed=1, **settings):
         {"factors": 7},
         {"factors": 20, "confidence": "linear", "alpha": 2},
         {"factors": 16, "confidence": "log"},
+        {"factors": 16, "confidence": "relative", "typical_plays": 2, "alpha": 4, "regularization": 10},
         {"factors": 16, "confidence": "bm25"},
     ],
 )
@@ -35,7 +36,8 @@ def test_from_the_same_start_we_reach_implicits_loss_and_lists(small, settings):
     plays = small.log.plays
     ours, stock = fitted(plays, **settings), fitted(plays, solver="implicit", **settings)
     weights = csr_matrix(confidence(ours.settings, plays)(plays))
-    losses = [calculate_loss(weights, m.user_factors.copy(), m.item_factors.copy(), 0.01) for m in (ours, stock)]
+    penalty = ours.settings.regularization
+    losses = [calculate_loss(weights, m.user_factors.copy(), m.item_factors.copy(), penalty) for m in (ours, stock)]
     assert losses[0] == pytest.approx(losses[1], rel=1e-3)
     for repeats in (True, False):
         both = zip(*(logs.rows(m.recommend(plays, 10, repeats, 0)) for m in (ours, stock)), strict=True)
@@ -59,10 +61,11 @@ def test_confidences_by_hand_and_against_implicits_bm25(small):
     plays = csr_array(np.array([[1, 3]], np.float32))
     for kind, expected in {"plays": [2, 6], "linear": [3, 7], "log": 1 + 2 * np.log([2, 4])}.items():
         assert confidence(Als(confidence=kind, alpha=2), plays)(plays).data == pytest.approx(expected)
+    relative = confidence(Als(alpha=2, typical_plays=3), plays)(plays)
+    assert relative.data == pytest.approx(1 + 2 * np.log([4 / 3, 2]))
     plays = small.log.plays
-    assert confidence(Als(confidence="bm25"), plays)(plays).data == pytest.approx(
-        bm25_weight(plays).tocsr().data, rel=1e-5
-    )
+    by_item = bm25_weight(plays.T)  # implicit's tutorial weighs an items × users matrix
+    assert confidence(PaperAls(confidence="bm25"), plays)(plays).data == pytest.approx(by_item.T.tocsr().data, rel=1e-5)
 
 
 def test_fold_in_solves_the_normal_equations(small):

@@ -19,6 +19,7 @@ from recaudit.stats import crossed_interval
 
 from tests import logs
 from tests.loops import ALS, loop_tables, rounds
+from tests.runs import ROOT
 
 
 def study(data, recommender, users, replicates=4, count=4, unpaired=""):
@@ -102,13 +103,37 @@ def test_a_frozen_model_stays_flat_if_its_users_add_next_to_nothing(small):
     assert measures["rounds"]["artist_gini"].nunique() == 1
 
 
-def test_a_stale_model_walks_down_the_ranking_of_round_1(small):
+def test_with_no_feedback_each_round_is_fitted_afresh_to_the_original_log(small):
     measures, _ = rounds(small, [1, 2, 3], model=ALS | {"repeats": False}, stale=True)
-    model = AlternatingLeastSquares(Als(**ALS))
-    model.fit(small.log.plays, round_seed(0))
-    ranking = model.recommend(small.log.plays, 30, False, 0)
-    third = summary(ranking.where(ranking.ranks > 20), small.catalogue.artist_of)
-    assert measures["rounds"]["artist_gini"][2] == third["artist_gini"]
+    model, barred = AlternatingLeastSquares(Als(**ALS)), small.log.plays.toarray() > 0
+    for number, gini in enumerate(measures["rounds"]["artist_gini"], start=1):
+        model.fit(small.log.plays, round_seed(0, 1, number))
+        best = np.argsort(np.where(barred, np.inf, -model.user_factors @ model.item_factors.T), axis=1)[:, :10]
+        np.put_along_axis(barred, best, True, axis=1)
+        assert gini == pytest.approx(summary(logs.lists(*best), small.catalogue.artist_of)["artist_gini"], abs=1e-4)
+
+
+@pytest.mark.parametrize("rerank", [None, {"method": "popularity", "candidates": 20}])
+def test_one_knn_gives_the_same_control_built_in_and_as_a_plugin(small, rerank):
+    kinds = [
+        {"kind": "knn", "neighbours": 240},
+        {"kind": "python", "path": str(ROOT / "tests" / "plugin.py"), "name": "Knn"},
+    ]
+    built_in, plugin, learning = (
+        rounds(small, range(1, 7), model=kind | {"repeats": False, "rerank": rerank}, stale=stale)[0]["rounds"][
+            "artist_gini"
+        ]
+        for kind, stale in [(kinds[0], True), (kinds[1], True), (kinds[0], False)]
+    )
+    assert built_in.to_numpy() == pytest.approx(plugin.to_numpy(), abs=1e-3)
+    assert abs(learning - built_in).max() > 0.02
+
+
+def test_a_re_ranker_gets_no_feedback_either(small):
+    rerank = {"method": "popularity", "strength": 1, "candidates": 240}
+    _, taken = rounds(small, [1, 2, 3], model={"kind": "popular", "repeats": False, "rerank": rerank}, stale=True)
+    audience, heard, taken = (small.log.plays > 0).sum(axis=0), small.log.plays.toarray() > 0, taken.toarray() > 0
+    assert all(audience[ours].max() <= audience[~ours & ~old].min() for ours, old in zip(taken, heard, strict=True))
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from recaudit import audit
 from recaudit.config.audit import Findings
-from recaudit.config.recommenders import Als
+from recaudit.config.recommenders import PaperAls
+from recaudit.errors import AuditError
 from recaudit.metrics import concentration, popularity
 from recaudit.metrics.accuracy import accuracy, split
 from recaudit.metrics.calibration import js_miscalibration, kl_miscalibration
 from recaudit.recommenders.als import AlternatingLeastSquares
-from recaudit.stats import finding, gini, mean_interval, summarise
+from recaudit.stats import FRACTION, LIFT, UNBOUNDED, finding, gini, mean_interval, summarise
 from scipy import stats
 from scipy.sparse import csr_array, csr_matrix
 from scipy.spatial.distance import jensenshannon
@@ -51,9 +52,7 @@ def test_miscalibration_by_hand():
 def test_popularity_by_hand():
     assert popularity.item_bands(np.array([2, 4, 1, 3, 1, 3, 2, 2, 1, 1])).tolist() == [1, 0, 2, 1, 2, 1, 1, 1, 2, 2]
     assert popularity.user_types(np.arange(10)).tolist() == [0, 0, 1, 1, 1, 1, 1, 1, 2, 2]
-    assert popularity.popularity_lift(np.array([0.1, 0.3]), np.array([0.4, 0.2]))["popularity_lift"] == pytest.approx(
-        0.5
-    )
+    assert popularity.lift_terms(np.array([0.1, 0.3]), np.array([0.4, 0.2])).mean() == pytest.approx(0.5)
 
 
 def test_the_lift_interval_matches_a_bootstrap_over_users():
@@ -62,16 +61,25 @@ def test_the_lift_interval_matches_a_bootstrap_over_users():
     listed = heard + rng.gamma(2, 0.05, 800)
     draws = rng.integers(800, size=(4000, 800))
     expected = np.quantile(listed[draws].mean(axis=1) / heard[draws].mean(axis=1) - 1, [0.025, 0.975])
-    assert list(popularity.popularity_lift(heard, listed).values())[1:] == pytest.approx(expected, abs=0.008)
+    assert list(mean_interval(popularity.lift_terms(heard, listed), "x", LIFT).values())[1:] == pytest.approx(
+        expected, abs=0.008
+    )
 
 
 def test_intervals_are_students():
     values = np.array([1.0, 2, 6])
     expected = stats.t.interval(0.95, 2, 3, stats.sem(values))
-    assert list(mean_interval(values, "x").values())[1:] == pytest.approx(expected)
-    table = summarise(pd.DataFrame({"g": list("aaab"), "x": [*values, 5]}), ["g"], ["x"])
+    assert list(mean_interval(values, "x", UNBOUNDED).values())[1:] == pytest.approx(expected)
+    table = summarise(pd.DataFrame({"g": list("aaab"), "x": [*values, 5]}), ["g"], {"x": UNBOUNDED})
     assert table.loc[0, ["x_low", "x_high"]].tolist() == pytest.approx(expected)
     assert table.loc[1, ["x_low", "x_high"]].isna().all()
+
+
+def test_simultaneous_intervals_are_bonferronis_and_none_leaves_its_range():
+    values = np.array([0.1, 0.2, 0.6])
+    wide = list(mean_interval(values, "x", UNBOUNDED, tests=5).values())[3:]
+    assert wide == pytest.approx(stats.t.interval(0.99, 2, 0.3, stats.sem(values)))
+    assert list(mean_interval(values, "x", FRACTION, tests=5).values()) == pytest.approx([0.3, 0, 0.95724, 0, 1], 1e-4)
 
 
 def test_a_finding_needs_an_interval_and_a_size():
@@ -102,7 +110,7 @@ def test_the_split_is_a_seeded_partition_with_no_taste_for_low_ids():
 def test_accuracy_and_concentration_agree_with_irspack(small):
     irspack = pytest.importorskip("irspack")
     train, test = split(small.log.plays, 0.2, 0)
-    model = AlternatingLeastSquares(Als(factors=8))
+    model = AlternatingLeastSquares(PaperAls(factors=8))
     model.fit(train, 0)
     lists = model.recommend(train, 10, False, 0)
     peer = irspack.TopPopRecommender(csr_matrix(train)).learn()
@@ -115,13 +123,17 @@ def test_accuracy_and_concentration_agree_with_irspack(small):
     assert np.count_nonzero(slots) == theirs["appeared_item"]
 
 
-@pytest.fixture(scope="module")
-def worked():
+def by_hand(**config):
     """u1 plays a 6 times and c twice; u2 plays b and d once. Item d has no artist."""
     items = pd.DataFrame({"item": list("abcd"), "artist": ["X", "X", "Y", None], "country": ["SE", "se", "NO", None]})
     tags = pd.DataFrame({"item": list("aabc"), "tag": ["rock", "pop", "Rock", "pop"], "weight": [100, 0, 5, 5]})
     plays = logs.pairs(u1="ac", u2="bd").assign(plays=[6, 2, 1, 1])
-    return audit(plays, logs.served(u1="ab", u2="ad"), items=items, tags=tags, accuracy={"held_out": 0})
+    return audit(plays, logs.served(u1="ab", u2="ad"), items=items, tags=tags, accuracy={"held_out": 0}, **config)
+
+
+@pytest.fixture(scope="module")
+def worked():
+    return by_hand()
 
 
 def test_artist_shares_by_hand(worked):
@@ -132,7 +144,7 @@ def test_artist_shares_by_hand(worked):
     ]
     assert table["listened_pct"].tolist() == pytest.approx([700 / 9, 200 / 9])
     assert table["recommended_pct"].tolist() == [100, 0]
-    assert table["baseline_pct"].tolist() == pytest.approx([100 * 1.25 / 1.5, 100 * 0.25 / 1.5])
+    assert table["baseline_pct"].tolist() == pytest.approx([200 / 3, 100 / 3])  # both histories, whole
 
 
 def test_tag_shares_count_every_tag_of_an_item_even_at_weight_zero(worked):
@@ -147,9 +159,26 @@ def test_tag_shares_count_every_tag_of_an_item_even_at_weight_zero(worked):
     ]
 
 
+@pytest.mark.parametrize(
+    ("rule", "listened", "recommended"),
+    [("once", [8, 7], [2, 3]), ("weight", [605, 10], [205, 0]), ("strong", [6], [2])],
+)
+def test_each_way_of_counting_tags_by_hand(rule, listened, recommended):
+    tables = by_hand(tag_counting={"rule": rule})
+    for column, amounts in {"listened_pct": listened, "recommended_pct": recommended}.items():
+        assert tables["tag_exposure"][column].tolist() == pytest.approx(100 * np.array(amounts) / sum(amounts))
+    assert tables["tag_countings"].set_index("rule")["entities"].to_dict() == {"once": 2, "weight": 2, "strong": 1}
+
+
+def test_a_rule_under_which_no_tag_counts_is_refused():
+    with pytest.raises(AuditError, match="the greatest weight is 100"):
+        by_hand(tag_counting={"rule": "strong", "min_weight": 101})
+
+
 def test_style_and_attribute_shares_by_hand(worked):
     styles = worked["style_exposure"].set_index("style").loc[["rock", "pop", "other"]]
-    assert styles["baseline_pct"].tolist() == [62.5, 12.5, 25]
+    assert styles["listened_pct"].tolist() == [62.5, 12.5, 25]
+    assert styles["baseline_pct"].tolist() == [50, 25, 25]
     assert styles["recommended_pct"].tolist() == [75, 0, 25]
     countries = worked["attribute_exposure"].assign(value=lambda t: t["value"].str.upper()).set_index("value")
     assert countries["recommended_pct"].to_dict() == {"(UNKNOWN)": 25, "NO": 0, "SE": 75}
@@ -172,8 +201,9 @@ def test_user_groups_are_means_over_their_members_and_small_ones_are_hidden():
     groups = audit(**frames, lists=lists, users=users)["user_groups"].set_index("group")
     assert groups.query("attribute == 'age'")["users"].to_dict() == {"(smaller groups)": 200}
     table = groups.query("attribute == 'plan'")
-    assert table["users"].to_dict() == {"free": 120, "paid": 70}
+    assert table["users"].to_dict() == {"free": 120, "(smaller groups)": 80}
+    assert table["includes"].tolist() == ["", "paid"]
     share = frames["plays"].groupby("item").size() / 200
-    paid = frames["plays"][frames["plays"]["user"].isin(ids[120:190])]
-    heard = paid["item"].map(share).groupby(paid["user"]).mean().mean()
-    assert table.loc["paid", "popularity_lift"] == pytest.approx(share[["s000", "s001"]].mean() / heard - 1, rel=1e-5)
+    free = frames["plays"][frames["plays"]["user"].isin(ids[:120])]
+    heard = free["item"].map(share).groupby(free["user"]).mean().mean()
+    assert table.loc["free", "popularity_lift"] == pytest.approx(share[["s000", "s001"]].mean() / heard - 1, rel=1e-5)

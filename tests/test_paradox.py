@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numba import njit
 from recaudit.config.audit import Findings
 from recaudit.config.paradox import FIGURE2, Population
-from recaudit.config.recommenders import Als
+from recaudit.config.recommenders import PaperAls
 from recaudit.paradox.largest import BARRED, largest, padded, scratch
 from recaudit.paradox.neighbours import empty_platform, recommend
 from recaudit.paradox.tables import paradox_tables
@@ -131,7 +131,7 @@ def test_any_number_of_topics_with_either_recommender():
     own = Population(
         **TINY_WORLD | {"topics": ["a", "b"], "alpha": [1, 9], "beta": [1, 1], "gamma": [1, 1], "eta": [30, 30]}
     )
-    for table in (simulate(own, 0, [1]), simulate_with_als(own, Als(factors=4), 0, [1])):
+    for table in (simulate(own, 0, [1]), simulate_with_als(own, PaperAls(factors=4), 0, [1])):
         totals = table.groupby(["simulation", "start_topic", "step"])[["recommended_pct", "chosen_pct"]].sum()
         assert totals.to_numpy() == pytest.approx(np.full((16, 2), 100))
 

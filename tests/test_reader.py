@@ -213,8 +213,8 @@ def test_item_tables(save):
         ItemsFile(path=save("Video ID,Channel,country,url\n1,X,SE,p\n1,X,SE,p\n2,Y,NO,q\n3,Y,NO,r\n4,Y,NO,s\n"))
     )
     assert found.items.to_numpy().tolist() == [["1", "X"], ["2", "Y"], ["3", "Y"], ["4", "Y"]]
-    assert list(found.item_attributes) == ["country"]
-    assert found.items_note == "item from Video ID, artist from Channel; grouped by: country; not used: url"
+    assert list(found.item_attributes.columns) == ["country"]
+    assert found.items_note == "item from Video ID, artist from Channel; not used: url"
     with pytest.raises(AuditError, match=r"is any of \['Host'\] the provider"):
         read_items(ItemsFile(path=save("item,Host,country,genres\n1,X,SE,a|b\n")))
     with pytest.raises(AuditError, match="line 3: item '1' has an earlier row"):

@@ -1,17 +1,25 @@
-"""Last.fm 2K, MovieLens small and excerpts of the Million Song Dataset. Skipped without RECAUDIT_TEST_DATA."""
+"""Four real logs, and excerpts of the Million Song Dataset. Skipped without RECAUDIT_TEST_DATA."""
 
+import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from recaudit.config.audit import Findings
 from recaudit.config.dataset import Published
+from recaudit.config.load import parse
+from recaudit.config.recommenders import Als
+from recaudit.config.scenarios import loop_scenarios
 from recaudit.data.sources import taste_profile
+from recaudit.held_out import HeldOut
 from recaudit.metrics.tables import exposure_tables
+from recaudit.recommenders.tuning import tune
 
 from tests import logs, runs
 from tests.loops import rounds
 from tests.test_recommenders import lists_of
 
-# Users, items and rows; then Gini and coverage in rounds 1 and 30, as stock implicit 0.7.3 gives them.
+# Users, items and rows; then Gini and coverage in rounds 1 and 30, as stock implicit 0.7.3 gives them
+# for the paper's model.
 REFERENCE = {
     "lastfm-2k": (
         [1859, 2828, 71375],
@@ -24,13 +32,34 @@ REFERENCE = {
 }
 
 
+PAPER = {"kind": "als"} | logs.PAPER
+# From the same library: α and λ, NDCG, and the Gini in rounds 1 and 30 of each scenario.
+TUNED = {
+    "lastfm-2k": ([4, 30], 0.269, {"paper": [0.954, 0.965], "unheard": [0.925, 0.930], "unheard.stale": [0.925, 0.49]}),
+    "movielens-small": (
+        [4, 30],
+        0.356,
+        {"paper": [0.967, 0.977], "unheard": [0.941, 0.907], "unheard.stale": [0.941, 0.68]},
+    ),
+    "ml-100k": ([4, 30], 0.448, {"paper": [0.938, 0.944], "unheard": [0.874, 0.785], "unheard.stale": [0.874, 0.40]}),
+    "lfm2b-sample": ([16, 30], 0.128, {"paper": [0.966, 0.976]}),
+}
+
+
 def named(real_data, source):
     return logs.built({"dataset": {"source": source}}, real_data / source)[0]
 
 
 @pytest.mark.parametrize("source", REFERENCE)
-def test_the_workflow_gives_the_reference_values(real_data, tmp_path, source):
-    config = {"dataset": {"source": source, "folder": str(real_data / source)}, "feedback": {"controls": False}}
+def test_the_papers_model_gives_the_reference_values(real_data, tmp_path, source):
+    config = {
+        "dataset": {"source": source, "folder": str(real_data / source)},
+        "recommenders": {"paper": PAPER, "unheard": PAPER | {"repeats": False}},
+        "feedback": {
+            "controls": False,
+            "scenarios": {n: {"recommender": n, "plays_added": 1} for n in ("paper", "unheard")},
+        },
+    }
     wanted = [f"results/{source}/tables/{name}.parquet" for name in ("data_funnel", "feedback_rounds")]
     runs.snakemake(tmp_path, config, *wanted)
     (funnel, loop), (size, scenarios) = ((pd.read_parquet(tmp_path / file) for file in wanted), REFERENCE[source])
@@ -38,6 +67,50 @@ def test_the_workflow_gives_the_reference_values(real_data, tmp_path, source):
     for scenario, expected in scenarios.items():
         ours = loop[(loop["scenario"] == scenario) & loop["round"].isin([1, 30])]
         assert ours[["artist_gini", "artist_coverage"]].to_numpy().ravel() == pytest.approx(expected, abs=0.03)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", TUNED)
+def test_the_default_model_gives_the_reference_values(real_data, tmp_path, monkeypatch, name):
+    ready = yaml.safe_load((runs.ROOT / "config" / f"{name}.yaml").read_text())
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "resources").symlink_to(real_data)
+    data, audit, (settings, ndcg, ginis) = logs.built(ready, real_data / name)[0], parse(ready), TUNED[name]
+    settled = tune(audit.recommenders["als"], data.log.plays, audit.accuracy, audit.seed).settled
+    assert [settled["alpha"], settled["regularization"]] == settings
+    test = HeldOut(Als(**settled), logs.context(data), data.log.plays, audit.accuracy, audit.seed)
+    assert test.score("als", 10)["ndcg"].item() == pytest.approx(ndcg, abs=0.02)
+    for scenario, expected in ginis.items():
+        run = loop_scenarios(audit)[scenario].run
+        measures, _ = rounds(data, range(1, 31), **dict(run) | {"model": run.model.model_copy(update=settled)})
+        assert measures["rounds"]["artist_gini"][[0, 29]].tolist() == pytest.approx(expected, abs=0.03)
+
+
+def test_unbiased_lists_for_last_fm_cost_nobody_over_a_quarter_of_a_point(real_data):
+    data, rng = named(real_data, "lastfm-2k"), np.random.default_rng(0)
+    tables = exposure_tables(data, {f"draw {n}": logs.own_lists(data, rng) for n in range(10)}, Findings(), 0)
+    assert tables["artist_exposure"]["gain_points"].min() > -0.25
+    summary = tables["exposure_summary"]
+    assert summary["popularity_lift"].mean() == pytest.approx(0.18, abs=0.01)
+    assert summary["excess_popularity_lift"].abs().max() < 0.025 and set(summary["popularity_lift_finding"]) == {"none"}
+
+
+def test_the_papers_model_with_no_feedback_and_with_bm25(real_data):
+    data = named(real_data, "lastfm-2k")
+    measures, _ = rounds(data, range(1, 31), model=PAPER | {"repeats": False}, stale=True)
+    assert measures["rounds"]["artist_gini"].iloc[-1] == pytest.approx(0.543, abs=0.015)
+    measures, _ = rounds(data, [1], model=PAPER | {"confidence": "bm25"})
+    assert measures["rounds"]["artist_gini"].item() == pytest.approx(0.804, abs=0.01)
+
+
+def test_the_three_countings_on_real_tags(real_data):
+    tags = taste_profile.read_track_tags(real_data / "msd-excerpts" / "lastfm_tags.db").rename(
+        columns={"track": "item"}
+    )
+    tags = tags.astype({"item": "str"}).groupby("item").filter(lambda rows: len(rows) >= 50)
+    data = logs.dataset(logs.pairs(u=tags["item"].unique()), tags=tags)
+    found = exposure_tables(data, {"any": logs.lists([0])}, Findings(), 0)["tag_countings"]
+    assert found.query("band == '1-5'")["listened_mean_pct"].tolist() == pytest.approx([0.6, 2.1, 4.9], abs=0.06)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +124,7 @@ def test_plain_files_give_the_same_figures_as_the_named_source(real_data, source
     dataset = {"source": "files"} | {part: str(real_data / source / name) for part, name in files.items()}
     plain, _ = logs.built({"dataset": dataset, "filter": {"min_item_users": 5, "min_user_items": 5}}, None)
     ours, theirs = (
-        exposure_tables(data, {"als": logs.lists(*lists_of({"kind": "als"}, data))}, Findings(), 0)
+        exposure_tables(data, {"als": logs.lists(*lists_of(PAPER, data))}, Findings(), 0)
         for data in (plain, named(real_data, source))
     )
     for table in [
@@ -71,7 +144,7 @@ def test_last_fms_quirks(real_data):
 
 
 def test_replay_keeps_its_gini(real_data):
-    measures, _ = rounds(named(real_data, "lastfm-2k"), range(1, 31), model={"kind": "als"}, users="replay", picks=10)
+    measures, _ = rounds(named(real_data, "lastfm-2k"), range(1, 31), model=PAPER, users="replay", picks=10)
     assert measures["rounds"]["artist_gini"].to_numpy() == pytest.approx([0.83] * 30, abs=0.01)
 
 

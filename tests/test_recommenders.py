@@ -1,26 +1,31 @@
 """One contract for every recommender, and then what is particular to each."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from pydantic import TypeAdapter
 from recaudit import audit
-from recaudit.config.recommenders import Recommender, Rerank
+from recaudit.config.audit import Accuracy
+from recaudit.config.recommenders import Als, Recommender, Remedies, Rerank, Served
 from recaudit.errors import AuditError
 from recaudit.metrics.calibration import kl_miscalibration
 from recaudit.metrics.concentration import summary
 from recaudit.recommenders.kinds import KINDS, build, serve
 from recaudit.recommenders.protocol import Context
 from recaudit.recommenders.rerank import rerank
+from recaudit.remedies import remedy_table
 from recaudit.seeds import round_seed
 from scipy.sparse import csr_array
 
 from tests import logs
 from tests.runs import ROOT
 
-ALS = {"kind": "als", "factors": 8, "iterations": 4}
+ALS = {"kind": "als", "factors": 8, "iterations": 4} | logs.PAPER
 SYSTEMS = {
     "als": ALS,
+    "relative": ALS | {"confidence": "relative", "typical_plays": 2},
     "stock": ALS | {"solver": "implicit"},
     "bpr": {"kind": "bpr", "factors": 8, "iterations": 5},
     "knn": {"kind": "knn"},
@@ -82,6 +87,16 @@ def test_a_second_fit_starts_afresh_whatever_the_threads(system, small, monkeypa
     expected = lists_of(system, small)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     assert lists_of(system, small, first=small.log.plays.sign()) == expected
+
+
+def test_what_is_left_out_changes_no_score(system, small):
+    if "rerank" in system or system["kind"] in ("random", "neutral"):
+        pytest.skip("its lists are no ranking by fixed scores")
+    model, plays = build(TypeAdapter(Recommender).validate_python(system), logs.context(small)), small.log.plays
+    model.fit(plays, 0)
+    ranking = model.recommend(plays, 10, False, 0)
+    more_heard = plays + ranking.where(ranking.ranks <= 4).matrix(plays.shape[1]).sorted_indices()
+    assert logs.rows(model.recommend(more_heard, 6, False, 0)) == [row[4:] for row in logs.rows(ranking)]
 
 
 def test_popular_ranks_by_listeners_and_not_by_plays():
@@ -149,7 +164,8 @@ def test_served_lists_keep_the_contract_and_give_the_tables_of_the_model_that_ma
         {"user": small.log.users[made.users], "item": small.log.items[made.items], "rank": made.ranks}
     )
     shuffled = served.sample(frac=1, random_state=0)
-    for name, table in audit(**frames, lists=shuffled, recommenders={"als": ALS}, accuracy={"held_out": 0}).items():
+    config = {"recommenders": {"als": ALS}, "accuracy": {"held_out": 0}, "fits": 1}
+    for name, table in audit(**frames, lists=shuffled, **config).items():
         if "recommender" in table and name != "list_funnel":
             ours, theirs = (
                 table[table["recommender"] == who].iloc[:, 1:].reset_index(drop=True) for who in ("served", "als")
@@ -202,6 +218,59 @@ def test_a_served_item_from_outside_the_log_can_be_a_hit(tmp_path):
     logs.pairs(u1="xy").to_csv(path := tmp_path / "later.csv", index=False)
     row = audit(PLAYS, logs.served(u1="xc"), recommenders={"served": {"outcomes": str(path)}})["accuracy"].iloc[0]
     assert (row["recall"], row["ndcg"]) == pytest.approx((0.5, 1 / (1 + 1 / np.log2(3))))
+
+
+@pytest.fixture(scope="module")
+def live(tmp_path_factory):
+    """Audits served lists against a fifth of each user's items, as their later plays, and one new release."""
+    frames, later = logs.frames(300, 80), tmp_path_factory.mktemp("live") / "later.csv"
+    future = frames["plays"].groupby("user").sample(frac=0.2, random_state=0)
+    frames["plays"] = frames["plays"].drop(future.index)
+    pd.concat([future, future.drop_duplicates("user").assign(item="new")]).to_csv(later, index=False)
+    return frames, str(later)
+
+
+def most_popular(plays, repeats, length=10):
+    order = plays["item"].value_counts().index
+    heard = plays.groupby("user")["item"].agg(set)
+    return logs.served(**{u: [i for i in order if repeats or i not in its][:length] for u, its in heard.items()})
+
+
+@pytest.mark.parametrize(("repeats", "length", "leaks"), [(False, 10, 0), (True, 10, 0), (False, 3, 0), (False, 10, 5)])
+def test_served_lists_that_are_the_most_popular_items_do_not_beat_popular(live, repeats, length, leaks):
+    frames, later = live
+    lists = most_popular(frames["plays"], repeats, length)
+    lists = pd.concat([most_popular(frames["plays"], True, length)[: leaks * length], lists[leaks * length :]])
+    table = audit(**frames, lists=lists, recommenders={"served": {"outcomes": later}})["accuracy"].set_index(
+        "recommender"
+    )
+    assert table.loc["served.popular", "ndcg"] == pytest.approx(table.loc["served", "ndcg"], abs=0.005)
+    assert (table.loc[["served.popular", "served.knn", "served.random"], "heard_pct"] > 0).tolist() == [repeats] * 3
+
+
+def test_remedies_at_strength_zero_are_the_served_lists_with_their_new_releases_and_gaps(live):
+    frames, later = live
+    lists = most_popular(frames["plays"], False, 20).query("rank != 4")
+    lists.loc[lists["rank"] == 1, "item"] = "new"
+    tables, data = audit(**frames, lists=lists, recommenders={"served": {"outcomes": later}}), logs.dataset(**frames)
+    context = replace(logs.context(data), frames={"lists": lists})
+    settings = Served(kind="lists", path="lists", outcomes=later)
+    table = remedy_table(settings, context, data.log.plays, Accuracy(), Remedies(strengths=[0.9]), 10, 0)
+    untouched = table[table["strength"] == 0]
+    assert untouched["ndcg"].tolist() == [tables["accuracy"]["ndcg"][0]] * 3 and tables["accuracy"]["ndcg"][0] > 0.4
+    assert untouched["artist_gini"].tolist() == [tables["exposure_summary"]["artist_gini"][0]] * 3
+    assert table["artist_gini"].nunique() == 4
+
+
+def test_both_sides_of_a_models_remedies_are_of_lists_without_heard_items(small):
+    table = remedy_table(Als(**ALS), logs.context(small), small.log.plays, Accuracy(), Remedies(strengths=[]), 10, 0)
+    tables = audit(**logs.frames(), recommenders={"als": ALS, "unheard": ALS | {"repeats": False}})
+    assert table["artist_gini"][0] == tables["exposure_summary"]["artist_gini"][1]
+    assert table["ndcg"][0] == tables["accuracy"]["ndcg"][1]
+
+
+def test_the_share_of_heard_items_by_hand():
+    assert slots(logs.served(u1="acd", u2="b"))[0]["exposure_summary"]["heard_pct"].item() == 50
 
 
 def test_lists_that_are_their_users_histories_equal_their_matched_lists():

@@ -3,10 +3,12 @@
 import csv
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 import recaudit
 from recaudit.config.load import parse
+from recaudit.config.recommenders import Als
 from recaudit.config.scenarios import paradox_scenarios
 from recaudit.paradox.tables import paradox_tables
 from recaudit.paradox.world import simulate
@@ -14,7 +16,7 @@ from recaudit.remedies import remedy_table
 from recaudit.report.blocks import Results
 from recaudit.report.figures.style import house_style
 from recaudit.report.page import write_report
-from recaudit.report.sections import dropped, feedback, paradox, quality, remedies
+from recaudit.report.sections import dropped, feedback, named, paradox, providers, quality, remedies, styles, users
 from recaudit.report.words import estimate, listed
 from recaudit.storage.tables import write_tables
 
@@ -48,6 +50,7 @@ def test_everything_made_from_synthetic_data_says_so(tmp_path):
 def test_the_taste_profile_is_set_beside_the_published_values(tmp_path):
     _, page = reports.build(tmp_path, "taste-profile")
     assert all(value in page for value in ("445,067", "4.7807", "0.6182", "−9.4%"))
+    assert all(rule in page for rule in ("once for each tag<", "by each tag&#39;s weight", "by an unknown rule"))
 
 
 def test_a_log_too_small_for_any_group_still_gets_a_page(tmp_path):
@@ -66,11 +69,51 @@ def sentences(module, tables, **config):
 def test_the_findings_say_if_lists_cover_only_some_users_and_lead_with_production(tmp_path):
     frames = logs.frames(100, 60)
     served = logs.served(**{user: ["s059"] for user in frames["plays"]["user"].unique()[:40]})
-    frames["plays"].to_csv(later := tmp_path / "later.csv", index=False)
+    logs.pairs(**{user: ["s000", "s001", "s002", "s003"] for user in frames["plays"]["user"].unique()}).to_csv(
+        later := tmp_path / "later.csv", index=False
+    )
     systems = {"als": ALS, "served": {"kind": "lists", "path": "x", "outcomes": str(later)}}
     tables = recaudit.audit(**frames, lists=served, recommenders=systems)
     assert sentences(dropped, tables, recommenders=systems).startswith("Only 40 of the 100 audited users have a list")
     assert sentences(quality, tables, recommenders=systems).startswith("“served” is less accurate")
+
+
+def test_the_page_says_how_the_model_was_tuned_and_sets_it_beside_knn():
+    systems = {"als": {"kind": "als", "factors": 8}, "paper": ALS}
+    tables = recaudit.audit(**logs.frames(100, 60), recommenders=systems)
+    text, chosen = sentences(quality, tables, recommenders=systems), tables["tuning"].query("chosen").iloc[0]
+    assert f"tried {len(tables['tuning'])} settings and chose α = {chosen['alpha']:g} and λ = " in text
+    assert f"(kNN), at {tables['accuracy'].set_index('recommender')['ndcg']['knn']:.3f}" in text
+    assert "“paper”: not tuned, as the config sets α = 1 and λ = 0.01" in text
+    assert sentences(quality, recaudit.audit(logs.pairs(u1="ab", u2="bc"))).startswith("The log is too small to tune")
+
+
+def test_the_page_accuses_unbiased_lists_of_nothing():
+    frames, systems = logs.frames(), {"served": {"kind": "lists", "path": "x"}}
+    tables = recaudit.audit(**frames, lists=logs.unbiased(frames["plays"], np.random.default_rng(0)))
+    with house_style():
+        text = " ".join(sentences(module, tables, recommenders=systems) for module in (providers, styles, users))
+    for words in ("about as popular", "0 of the 60 artists clearly gain", "none of the 4 clearly", "neither niche nor"):
+        assert words in text
+    assert (
+        len(named.providers(Results(parse({"dataset": {"source": "lastfm-2k"}, "recommenders": systems}), tables))) == 1
+    )
+
+
+def test_the_page_names_only_what_all_fits_share(tmp_path):
+    """Every fit lists s000 and s001 to all, and a third item of its own choosing. Artists have one item each."""
+    (path := tmp_path / "fickle.py").write_text(
+        "import numpy as np\nclass Recommender:\n"
+        " def fit(self, plays, seed): self.row = np.random.default_rng(seed).random(plays.shape[1]); self.row[:2] = 2\n"
+        " def scores(self, users): return np.tile(self.row, (len(users), 1))"
+    )
+    config = {"recommenders": {"fickle": {"kind": "python", "path": str(path)}}, "k": 3}
+    tables = recaudit.audit(logs.frames(400, 60)["plays"], **config)
+    listed = tables["artist_exposure"].query("users_reached > 0")
+    assert sorted(listed["finding"]) == ["above", "above", "fits differ"]
+    _, gainers, _, nothing = named.providers(Results(parse({"dataset": {"source": "lastfm-2k"}} | config), tables))
+    assert sorted(gainers.columns["Artist"]) == ["s000", "s001"]
+    assert set(nothing.columns["Artist"]) <= set(tables["artist_exposure"].query("fits_listed == 0")["artist"])
 
 
 def test_the_page_warns_of_a_poor_join_and_counts_providers_with_no_plays():
@@ -97,9 +140,7 @@ def test_a_loop_that_runs_out_of_items_is_not_judged():
 )
 def test_remedies_that_could_not_be_tried_are_not_reported_as_useless(plays, reason):
     data, audit = logs.dataset(plays), parse({"dataset": {"source": "lastfm-2k"}})
-    table = remedy_table(
-        audit.recommenders["als"], logs.context(data), data.log.plays, audit.accuracy, audit.remedies, 10, 0
-    )
+    table = remedy_table(Als(**ALS), logs.context(data), data.log.plays, audit.accuracy, audit.remedies, 10, 0)
     assert reason in sentences(remedies, {"remedies": table})
 
 
@@ -132,7 +173,7 @@ def test_words():
 
 
 def test_a_whole_study_with_sweeps_and_a_remedy_in_the_loop(tmp_path):
-    recommenders = {"als": {"kind": "als", "factors": 8, "iterations": 3, "repeats": False}}
+    recommenders = {"als": ALS | {"iterations": 3, "repeats": False}}
     sweep = {"grid": True, "settings": {"v": [3, 5], "lambda": [4, 8]}}
     audit = parse(
         {

@@ -1,6 +1,7 @@
 """The workflow as users run it: results, reruns and refusals."""
 
 import os
+import re
 import shutil
 import sys
 
@@ -69,6 +70,44 @@ def test_results_have_their_public_shape(finished):
     assert [file.stem for file in (results / "tables").glob("*.csv") if f"`{file.stem}`" not in outputs] == []
 
 
+def test_the_loop_holds_the_tuned_settings_and_adds_the_median_count(finished):
+    folder, _ = finished
+    chosen, scenario = read(folder, "tuning").query("chosen").iloc[0], read(folder, "scenarios").iloc[0]
+    assert scenario[["alpha", "regularization"]].tolist() == chosen[["alpha", "regularization"]].tolist()
+    assert scenario["plays_added"] == scenario["typical_plays"] == pd.read_csv(folder / "plays.csv")["plays"].median()
+
+
+def test_counts_times_1024_give_the_same_tables_but_for_the_counts(finished, tmp_path):
+    config = runs.small_config(tmp_path)
+    plays = pd.read_csv(tmp_path / "plays.csv")
+    plays.assign(plays=1024 * plays["plays"]).to_csv(tmp_path / "plays.csv", index=False)
+    snakemake(tmp_path, config, "data", "exposure", "feedback", "paradox")
+    ours, theirs = runs.tables(tmp_path), runs.tables(finished[0])
+    assert {name for name in theirs if ours[name] != theirs[name]} == {"inputs.csv", "scenarios.csv"}
+    scenarios = read(finished[0], "scenarios")
+    scenarios[["plays_added", "typical_plays"]] *= 1024
+    pd.testing.assert_frame_equal(read(tmp_path, "scenarios"), scenarios)
+
+
+def test_models_that_are_fitted_alike_are_tuned_once_and_a_sweep_point_by_itself(tmp_path):
+    sweep = {"settings": {"factors": [8], "k": [5]}}
+    output = snakemake(tmp_path, {"dataset": {"source": "synthetic"}, "sweep": sweep}, "--dry-run")
+    assert set(re.findall(r"work/tuning/(\S+)\.zip", output)) == {"als", "paper.factors-8"}
+
+
+@pytest.mark.slow
+def test_no_interval_leaves_its_range(tmp_path):
+    """Two replicates, fits and worlds make Student's intervals very wide."""
+    config = runs.small_config(tmp_path, walks={"steps": 2, "fits": 2})
+    config["feedback"] |= {"replicates": 2, "rounds": 2, "controls": False}
+    snakemake(tmp_path, config, "feedback", "paradox")
+    shares = pd.concat(
+        read(tmp_path, name).filter(regex="_pct_(low|high)") for name in ("walks", "style_curves", "paradox_shares")
+    )
+    assert (shares.min().min(), shares.max().max()) == (0, 100)
+    assert read(tmp_path, "feedback_curves")[["value_low", "value_high"]].stack().between(0, 1).all()
+
+
 def test_a_notebook_gets_the_same_tables(finished):
     folder, config = finished
     for name, table in recaudit.audit(**logs.frames(300, 120), recommenders=config["recommenders"]).items():
@@ -97,9 +136,11 @@ def test_one_core_and_another_split_into_jobs_give_the_same_tables(finished, tmp
         ({"walks": {"steps": 4}}, {"walk_new_users"}),
         (
             {"k": 9},
-            {"recommend", "measure_exposure", "test_accuracy", "gather_accuracy", "try_remedies", "walk_new_users"}
+            {"recommend", "refit", "measure_exposure", "test_accuracy", "gather_accuracy", "try_remedies"}
+            | {"walk_new_users"}
             | LOOP,
         ),
+        ({"fits": 3}, {"refit", "measure_exposure"}),
         ({"findings": {"min_points": 1}}, {"measure_exposure", "gather_rounds", "walk_new_users", "gather_worlds"}),
     ],
 )
@@ -115,7 +156,7 @@ def test_a_changed_input_does_so_even_if_it_looks_older(done):
     os.utime(folder / "tags.csv", (0, 0))
     found = rules_in(snakemake(folder, config, "--dry-run"))
     assert {"join_catalogue", "measure_exposure", "checksum_inputs"} <= found
-    assert not found & {"filter_plays", "train", "recommend", "test_accuracy", "simulate_worlds"}
+    assert not found & {"filter_plays", "tune", "train", "refit", "recommend", "test_accuracy", "simulate_worlds"}
 
 
 def test_a_user_table_reruns_no_model(done):

@@ -7,9 +7,10 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from recaudit.config.audit import Accuracy
-from recaudit.config.recommenders import Recommender, Served
+from recaudit.config.recommenders import Knn, Recommender, Served
 from recaudit.data.tastes import tastes_in
-from recaudit.metrics.accuracy import accuracy, split
+from recaudit.lists import Lists
+from recaudit.metrics.accuracy import accuracy, heard_pct, split
 from recaudit.recommenders.baselines import Popular, Uniform
 from recaudit.recommenders.kinds import build, serve
 from recaudit.recommenders.protocol import Context
@@ -38,19 +39,33 @@ class HeldOut:
         self.settings = settings.model_copy(update={"repeats": False})
 
     def score(self, name: str, k: int) -> pd.DataFrame:
-        """Rows of the table `accuracy`. Outcomes are a test of their own, with baselines for the same users."""
-        served = isinstance(self.settings, Served)
-        if served and not self.settings.rerank:  # a new release that was served and then played is a hit
-            lists = {name: self.model.among(self.model.all_items, k, self.seed)}
-        else:
-            lists = {name: serve(self.model, self.settings, self.context, self.train, k, self.seed)}
-        baselines: dict[str, Any] = {"popular": Popular(), "random": Uniform()} if served else {}
-        for kind, baseline in baselines.items():
-            baseline.fit(self.train, self.seed)
-            everyone = baseline.recommend(self.train, k, True, self.seed)
-            lists[f"{name}.{kind}"] = everyone.where(lists[name].lengths[everyone.users] > 0)
-        test = f"outcomes of {name}" if served else "held out"
+        """Rows of the table `accuracy`. Outcomes are a test of their own, with rivals for the same users."""
+        lists = {name: serve(self.model, self.settings, self.context, self.train, k, self.seed)}
+        test = "held out"
+        if isinstance(self.settings, Served):
+            test = f"outcomes of {name}"
+            lists |= {f"{name}.{kind}": rival for kind, rival in self._rivals(lists[name], k).items()}
         return pd.DataFrame(
-            {"recommender": who, "test": test} | accuracy(its, self.relevant, k) | {"unmatched": self.unmatched}
+            {"recommender": who, "test": test}
+            | accuracy(its, self.relevant, k)
+            | {"unmatched": self.unmatched, "heard_pct": heard_pct(its, self.train)}
             for who, its in lists.items()
         )
+
+    def _rivals(self, served: Lists, k: int) -> dict[str, Lists]:
+        """Lists in the same slots and under the same rule on repeats.
+
+        A live filter can leak, so the rule is the one that gives `popular` the share of heard items nearer to
+        that of the served lists.
+        """
+        from recaudit.recommenders.knn import ItemNeighbours  # implicit is slow to import
+
+        rivals: dict[str, Any] = {"popular": Popular(), "knn": ItemNeighbours(Knn(kind="knn")), "random": Uniform()}
+        for rival in rivals.values():
+            rival.fit(self.train, self.seed)
+
+        def lists(kind: str, repeats: bool) -> Lists:
+            return rivals[kind].recommend(self.train, k, repeats, self.seed).in_slots_of(served)
+
+        repeats = heard_pct(served, self.train) > heard_pct(lists("popular", True), self.train) / 2
+        return {kind: lists(kind, repeats) for kind in rivals}

@@ -49,6 +49,18 @@ class Lists:
         """The entries that `keep` marks, at their old ranks."""
         return Lists.from_pairs(self.users[keep], self.items[keep], len(self.lengths), self.ranks[keep])
 
+    def among(self, n_items: int) -> "Lists":
+        """Without the items from outside a log of `n_items`, such as the new releases of served lists."""
+        return self if self.items.max(initial=0) < n_items else self.where(self.items < n_items)
+
+    def in_slots_of(self, other: "Lists") -> "Lists":
+        """Each list cut to the length of the other's, and at its ranks."""
+        places = Lists(self.indptr, self.items).ranks
+        keep = places <= other.lengths[self.users]
+        users = self.users[keep]
+        ranks = other.ranks[other.indptr[users] + places[keep] - 1]
+        return Lists.from_pairs(users, self.items[keep], len(self.lengths), ranks)
+
     def matrix(self, n_items: int) -> csr_array:
         """Users × items, with 1 for each entry."""
         indptr = self.indptr.astype(np.int32) if self.indptr[-1] < 2**31 else self.indptr

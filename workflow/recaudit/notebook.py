@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 
 from recaudit.config.load import parse
-from recaudit.config.scenarios import tested_for_accuracy
+from recaudit.config.recommenders import fit_settings, needs_tuning
+from recaudit.config.scenarios import refitted, tested_for_accuracy
 from recaudit.data.catalogue import build_catalogue
 from recaudit.data.dataset import Dataset
-from recaudit.data.log import build_log
+from recaudit.data.log import Log, build_log
 from recaudit.data.sources import files
 from recaudit.data.tastes import build_tastes
 from recaudit.data.users import join_users
@@ -18,7 +19,9 @@ from recaudit.held_out import HeldOut
 from recaudit.metrics.tables import exposure_tables
 from recaudit.recommenders.kinds import build, serve
 from recaudit.recommenders.protocol import Context
+from recaudit.recommenders.refits import refit_slots
 from recaudit.recommenders.served import ServedLists
+from recaudit.recommenders.tuning import tune
 from recaudit.seeds import round_seed
 from recaudit.tabular import stacked
 
@@ -54,21 +57,38 @@ def audit(
 
     log, filtering = build_log(files.interactions(settings.dataset, frames), settings.filter)
     catalogue, funnel = build_catalogue(log, filtering, files.metadata(settings.dataset, frames))
-    user_attributes, funnel = join_users(settings.dataset.users, log, catalogue.artist_of, funnel, users)
+    user_attributes, funnel = join_users(settings.dataset.users, log, filtering, catalogue.artist_of, funnel, users)
     tastes = build_tastes(log.plays, catalogue.tags, settings.styles)
     by_path = {recommenders[name]["path"]: frame for name, frame in served.items()}
     context, seed = Context(log, tastes, catalogue.artist_of, by_path), round_seed(settings.seed)
-    shown, funnels = {}, {}
+    trials = _settle(settings, log)
+    shown, funnels, refits = {}, {}, {}
     for name, system in settings.recommenders.items():
         model = build(system, context)
         model.fit(log.plays, seed)
-        shown[name] = serve(model, system, context, log.plays, settings.k, seed)
+        shown[name] = serve(model, system, context, log.plays, settings.k, seed).among(len(log.items))
         if isinstance(model, ServedLists):
             funnels[name] = model.funnel
-    tables = exposure_tables(Dataset(log, catalogue, tastes, user_attributes), shown, settings.findings, settings.seed)
+        if name in refitted(settings):
+            refits[name] = refit_slots(system, context, log.plays, settings.k, settings.fits, settings.seed)
+    dataset = Dataset(log, catalogue, tastes, user_attributes)
+    tables = exposure_tables(dataset, shown, settings.findings, settings.seed, refits, settings.tag_counting)
     if scores := [
         HeldOut(system, context, log.plays, settings.accuracy, settings.seed).score(name, settings.k)
         for name, system in tested_for_accuracy(settings).items()
     ]:
         tables["accuracy"] = pd.concat(scores, ignore_index=True)
-    return tables | {"data_funnel": funnel, "styles": tastes.table(), "list_funnel": stacked(funnels, "recommender")}
+    tables |= {"list_funnel": stacked(funnels, "recommender"), "tuning": stacked(trials, "recommender")}
+    return tables | {"data_funnel": funnel, "styles": tastes.table()}
+
+
+def _settle(settings: Any, log: Log) -> dict[str, pd.DataFrame]:
+    """Fills in the recommenders' open settings, and returns what was tried. Those fitted alike are tuned once."""
+    tunings, trials = {}, {}
+    for name, system in list(settings.recommenders.items()):
+        if needs_tuning(system):
+            if (key := str(fit_settings(system))) not in tunings:
+                tunings[key] = tune(system, log.plays, settings.accuracy, settings.seed)
+            settings.recommenders[name] = system.model_copy(update=tunings[key].settled)
+            trials[name] = tunings[key].trials
+    return trials

@@ -20,19 +20,20 @@ def remedy_table(
 ) -> pd.DataFrame:
     """For each method and strength, the exposure of the re-ranked lists and the held-out accuracy.
 
+    Both are of the same kind of list: as served, or else without heard items, since no other can be tested.
     A re-ranker that the recommender has of its own is left out: these take its place.
     """
     assert context.tastes and context.artist_of is not None
     held_out, model = HeldOut(settings, context, plays, test, seed), build(settings, context)
     count, seed = remedies.candidates, round_seed(seed)
     model.fit(plays, seed)
-    candidates = model.recommend(plays, count, settings.repeats, seed)
+    candidates = model.recommend(plays, count, False, seed)
     tested = held_out.model.recommend(held_out.train, count, False, held_out.seed)
     rows = []
     for method in remedies.methods:
         for strength in sorted({0.0, *remedies.strengths}):
             remedy = Rerank(method=method, strength=strength)
-            lists = rerank(candidates, remedy, context, plays, k, seed)
+            lists = rerank(candidates, remedy, context, plays, k, seed).among(plays.shape[1])
             unseen = rerank(tested, remedy, held_out.context, held_out.train, k, held_out.seed)
             off = kl_miscalibration(context.tastes.history, context.tastes.utility.shares(lists))
             rows.append(

@@ -3,6 +3,7 @@
 from recaudit.jobs.plan import EXPOSURE
 
 REMEDIED = audit.recommenders.get(audit.remedies.recommender)
+TUNINGS = {name: plan.tuning(model)["tuning"] for name, model in audit.recommenders.items() if name in plan.to_tune}
 
 
 rule exposure:
@@ -10,9 +11,33 @@ rule exposure:
         TARGETS["exposure"],
 
 
+rule tune:
+    """Choose the settings that an ALS leaves open."""
+    input:
+        log=plan.log,
+    output:
+        plan.work("tuning/{recommender}.zip"),
+    log:
+        plan.log_file("tune-{recommender}"),
+    benchmark:
+        plan.timing("tune-{recommender}")
+    conda:
+        ENVIRONMENT
+    threads: sizing.threads
+    resources:
+        **sizing.fitting(lambda w: (plan.to_tune[w.recommender], 20, 0)),
+    params:
+        system=lambda w: plan.system("tune", plan.to_tune[w.recommender], fit_only=True),
+        test=audit.accuracy.model_dump(),
+        seed=audit.seed,
+    script:
+        "../scripts/tune.py"
+
+
 rule train:
     """Fit a factor model to the log."""
     input:
+        unpack(lambda w: plan.tuning(plan.recommenders[w.recommender])),
         log=plan.log,
     output:
         plan.factors("{recommender}"),
@@ -56,6 +81,30 @@ rule recommend:
         "../scripts/recommend.py"
 
 
+rule refit:
+    """Fit again from other seeds, to see which findings are those of one fit only."""
+    input:
+        unpack(lambda w: plan.needed_by(plan.recommenders[w.recommender])),
+    output:
+        plan.work("refits/{recommender}.zip"),
+    log:
+        plan.log_file("refit-{recommender}"),
+    benchmark:
+        plan.timing("refit-{recommender}")
+    conda:
+        ENVIRONMENT
+    threads: sizing.threads
+    resources:
+        **sizing.fitting(lambda w: (plan.recommenders[w.recommender], audit.fits, 0)),
+    params:
+        system=lambda w: plan.system("refit", plan.recommenders[w.recommender]),
+        fits=audit.fits,
+        k=audit.k,
+        seed=audit.seed,
+    script:
+        "../scripts/refit.py"
+
+
 rule measure_exposure:
     """Who is shown how much, and who bears it."""
     input:
@@ -65,6 +114,8 @@ rule measure_exposure:
         users=plan.work("users.zip"),
         lists=[plan.lists(name) for name in audit.recommenders],
         funnels=[plan.work(f"list-funnels/{name}.zip") for name in audit.recommenders],
+        refits=[plan.work(f"refits/{name}.zip") for name in plan.refitted],
+        tunings=list(TUNINGS.values()),
     output:
         plan.tables(EXPOSURE),
     log:
@@ -73,10 +124,14 @@ rule measure_exposure:
         plan.timing("measure_exposure")
     conda:
         ENVIRONMENT
+    threads: sizing.threads
     resources:
         **sizing.fitting(lambda w: (None, len(audit.recommenders), audit.k * len(audit.recommenders))),
     params:
         names=list(audit.recommenders),
+        refitted=plan.refitted,
+        tuned=list(TUNINGS),
+        tag_counting=audit.tag_counting.model_dump(),
         findings=audit.findings.model_dump(),
         seed=audit.seed,
         code=plan.code("measure_exposure"),

@@ -58,6 +58,7 @@ rule gather_rounds:
 rule walk_new_users:
     """New users follow several fits of the model, blindly or by taste."""
     input:
+        unpack(lambda w: plan.tuning(WALKED)),
         log=plan.log,
         tastes=plan.tastes,
     output:

@@ -13,5 +13,7 @@ with job() as rule:
     for name in ("rounds", "tracked", "styles"):
         table = stacked({key: part(path, name) for key, path in files.items()}, "scenario", "replicate", "file")
         measures[name] = table[table["round"] <= rule.params.rounds].drop(columns="file")
+    settled = {scenario: part(path, "settled") for (scenario, *_), path in files.items()}
+    scenarios = [row | settled[row["scenario"]] for row in rule.params.scenarios]
     items, limits = part(rule.input.catalogue, "items"), Findings(**rule.params.findings)
-    write_tables(rule.output, feedback_tables(measures, rule.params.scenarios, items, limits))
+    write_tables(rule.output, feedback_tables(measures, scenarios, items, limits))

@@ -1,4 +1,4 @@
-from recaudit.config.audit import Findings
+from recaudit.config.audit import Findings, TagCounting
 from recaudit.data.catalogue import Catalogue
 from recaudit.data.dataset import Dataset
 from recaudit.data.log import Log
@@ -11,13 +11,17 @@ from recaudit.storage.tables import write_tables
 from recaudit.tabular import stacked
 
 with job() as rule:
-    log = restore(rule.input.log, Log)
+    log, params = restore(rule.input.log, Log), rule.params
     catalogue, tastes = restore(rule.input.catalogue, Catalogue), restore(rule.input.tastes, Tastes)
     dataset = Dataset(log, catalogue, tastes, part(rule.input.users, "attributes"))
     lists, funnels = {}, {}
-    for name, served, funnel in zip(rule.params.names, rule.input.lists, rule.input.funnels, strict=True):
+    for name, served, funnel in zip(params.names, rule.input.lists, rule.input.funnels, strict=True):
         lists[name] = read_lists(served, log)
         if (steps := part(funnel, "funnel")) is not None:
             funnels[name] = steps
-    tables = exposure_tables(dataset, lists, Findings(**rule.params.findings), rule.params.seed)
-    write_tables(rule.output, tables | {"list_funnel": stacked(funnels, "recommender")})
+    refits = {name: part(file, "slots") for name, file in zip(params.refitted, rule.input.refits, strict=True)}
+    trials = {name: part(file, "trials") for name, file in zip(params.tuned, rule.input.tunings, strict=True)}
+    limits, counting = Findings(**params.findings), TagCounting(**params.tag_counting)
+    tables = exposure_tables(dataset, lists, limits, params.seed, refits, counting)
+    tables |= {"list_funnel": stacked(funnels, "recommender"), "tuning": stacked(trials, "recommender")}
+    write_tables(rule.output, tables)

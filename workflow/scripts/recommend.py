@@ -15,5 +15,6 @@ with job() as rule:
         model.keep(*read_factors(rule.input.factors))
     else:
         model.fit(log.plays, seed)
-    write_lists(rule.output.lists, serve(model, settings, context, log.plays, rule.params.k, seed), log)
+    lists = serve(model, settings, context, log.plays, rule.params.k, seed)
+    write_lists(rule.output.lists, lists.among(len(log.items)), log)
     save(rule.output.funnel, {"funnel": getattr(model, "funnel", None)})

@@ -1,5 +1,5 @@
 from recaudit.config.feedback import Run
-from recaudit.feedback.loop import nothing_taken, run_rounds
+from recaudit.feedback.loop import nothing_taken, plays_per_pick, run_rounds
 from recaudit.jobs import inputs
 from recaudit.jobs.job import job, progress
 from recaudit.storage.bundle import part, save
@@ -20,4 +20,5 @@ with job() as rule:
         progress(range(int(at.first), int(at.last) + 1), label, "rounds"),
         part(rule.input.previous[0], "taken") if rule.input.previous else nothing_taken(plays),
     )
-    save(rule.output[0], measures | {"taken": taken})
+    settled = inputs.settled(rule) | {"plays_added": plays_per_pick(run, plays)}
+    save(rule.output[0], measures | {"taken": taken, "settled": settled})

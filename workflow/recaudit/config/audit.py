@@ -1,6 +1,6 @@
 """The whole config, and the defaults that depend on other settings."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
@@ -15,12 +15,22 @@ USUAL_RECOMMENDERS: dict[str, Any] = {"als": {"kind": "als"}, "als-unheard": {"k
 
 
 class Findings(Settings):
-    """A difference is a finding only if its 95% interval is clear of zero and it passes both limits."""
+    """A difference is a finding only if its simultaneous 95% interval is clear of zero and it passes both limits."""
 
     min_points: float = Field(default=0.5, ge=0)
-    """The least difference in a share, in percentage points. A trend in Gini or coverage needs a hundredth of it."""
+    """The least difference in a share, in percentage points; single providers are exempt. A trend in Gini or
+    coverage needs a hundredth of it."""
     min_relative: float = Field(default=0.1, ge=0)
-    """The least difference as a fraction of the baseline share."""
+    """The least difference as a fraction of the baseline."""
+
+
+class TagCounting(Settings):
+    """How a play or a recommendation counts towards the tags of its item. The music paper does not say."""
+
+    rule: Literal["once", "weight", "strong"] = "once"
+    """Once for each tag, by each tag's weight, or once for each strong tag. `tag_countings` has all three."""
+    min_weight: float = Field(default=50, ge=0)
+    """The least weight of a strong tag. Those of the Million Song Dataset run from 0 to 100."""
 
 
 class Accuracy(Settings):
@@ -43,10 +53,14 @@ class Audit(Settings):
     """Who is left out."""
     styles: Styles = Styles()
     """Which tags count as styles."""
+    tag_counting: TagCounting = TagCounting()
+    """How tags are counted."""
     k: int = Field(default=10, ge=1, le=1000)
     """The length of a list."""
     recommenders: dict[Name, Recommender] = Field(default=USUAL_RECOMMENDERS, min_length=1, validate_default=True)
     """The systems under audit, by name. Default: `als`, and `als-unheard` with `repeats: false`."""
+    fits: int = Field(default=5, ge=1, le=100)
+    """Fits of each model, from different seeds, that must agree on a gain or a loss, and on who gets nothing."""
     accuracy: Accuracy = Accuracy()
     """The held-out test."""
     remedies: Remedies = Remedies()

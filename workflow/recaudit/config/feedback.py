@@ -19,8 +19,8 @@ class Scenario(Settings):
     """How users respond to a list. `organic` and `replay` users ignore it."""
     picks: PositiveInt = 3
     """Items that a user takes in a round. `accept-all` users take all k."""
-    plays_added: PositiveFloat = 1
-    """Plays that each taken item gains."""
+    plays_added: PositiveFloat | None = None
+    """Plays that each taken item gains. Default: the median count of the audited log. The music paper adds 1."""
     frozen: bool = False
     """ALS only: keep the item factors of round 1, and only refold the users."""
     k: int | None = Field(default=None, ge=1, le=1000)
@@ -61,7 +61,7 @@ class Run(Settings):
     model: Recommender
     users: UserModel
     picks: int
-    plays_added: float
+    plays_added: float | None  # None: the log's median count
     frozen: bool
     k: int
-    stale: bool = False  # a control: the model of round 1 is never updated
+    stale: bool = False  # the control with no feedback: every round learns from the original log

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from recaudit.config.base import Name, Settings, Sweep
-from recaudit.config.recommenders import Als
+from recaudit.config.recommenders import PaperAls
 
 MAX_ITEMS = 10_000
 
@@ -85,5 +85,5 @@ class Paradox(Settings):
     """Changes no result."""
     als_worlds: int = Field(default=10, ge=0, le=1000)
     """Worlds of the first scenario in which the walks are also run with ALS in place of neighbours."""
-    als: Als = Als()
+    als: PaperAls = PaperAls()
     """The model for those walks."""

@@ -8,6 +8,7 @@ from recaudit.config.base import Settings
 from recaudit.config.dataset import Column, InteractionsFile, TableFile
 
 Method = Literal["popularity", "calibration", "providers"]
+Confidence = Literal["relative", "plays", "linear", "log", "bm25"]
 Strength = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -26,27 +27,53 @@ class System(Settings):
     """Keys that every recommender takes."""
 
     repeats: bool = True
-    """May an item that the user has heard be recommended? The loop's trend can reverse with this."""
+    """May an item that the user has heard be recommended?"""
     rerank: Rerank | None = None
     """A remedy to wrap round the recommender."""
 
 
 class Als(System):
-    """`kind: als`: implicit-feedback matrix factorisation (Hu, Koren and Volinsky 2008)."""
+    """`kind: als`: implicit-feedback matrix factorisation (Hu, Koren and Volinsky 2008), tuned on the log.
+
+    The music paper's model is `{kind: als, confidence: plays, alpha: 1, regularization: 0.01}`.
+    """
 
     kind: Literal["als"] = "als"
     factors: int = Field(default=64, ge=1, le=1024)
     """Latent dimensions."""
     iterations: PositiveInt = 15
     """Passes over users and items, each of 3 conjugate-gradient steps."""
-    regularization: float = Field(default=0.01, ge=0)
-    """The L2 penalty."""
-    confidence: Literal["plays", "linear", "log", "bm25"] = "plays"
-    """For r plays: alpha × r, 1 + alpha × r, 1 + alpha × ln(1 + r), or alpha × BM25."""
-    alpha: PositiveFloat = 1.0
-    """The scale of the confidence."""
+    confidence: Confidence = "relative"
+    """For r plays: 1 + alpha × ln(1 + r / `typical_plays`), alpha × r, 1 + alpha × r, 1 + alpha × ln(1 + r), or
+    alpha × BM25. Only the first is free of the counts' unit."""
+    alpha: PositiveFloat | None = None
+    """The scale of the confidence. Default: tuned on the log."""
+    regularization: float | None = Field(default=None, ge=0)
+    """The L2 penalty. Default: tuned on the log."""
+    typical_plays: PositiveFloat | None = None
+    """The unit of `relative` confidence, and a walker's plays of an item. Default: the median count of the audited
+    log, or 1 for another confidence with both `alpha` and `regularization` set."""
     solver: Literal["fast", "implicit"] = "fast"
     """`implicit` trains with the stock library, and scores every item for every user."""
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it leaves nothing to be found from the log."""
+        has_unit = self.confidence != "relative" or self.typical_plays is not None
+        return has_unit and self.alpha is not None and self.regularization is not None
+
+
+class PaperAls(Als):
+    """The paper's model. It takes the keys of ALS, but nothing is tuned."""
+
+    confidence: Confidence = "plays"
+    """As for ALS."""
+    alpha: PositiveFloat = 1.0
+    """The scale of the confidence."""
+    regularization: float = Field(default=0.01, ge=0)
+    """The L2 penalty."""
+    typical_plays: PositiveFloat = 1.0
+    """The unit of `relative` confidence."""
 
 
 class Bpr(System):
@@ -109,6 +136,15 @@ class Served(System, TableFile):
 
 Model = Als | Bpr | Knn | Baseline | Plugin
 Recommender = Annotated[Model | Served, Field(discriminator="kind")]
+
+
+def fit_settings(model: Recommender) -> dict[str, Any]:
+    """All that decides a fit. The other keys decide only how lists are made from it."""
+    return model.model_dump(mode="json", exclude={"repeats", "rerank"})
+
+
+def needs_tuning(model: Recommender) -> bool:
+    return isinstance(model, Als) and not model.is_settled
 
 
 class Remedies(Settings):

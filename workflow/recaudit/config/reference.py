@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from recaudit.config import dataset, feedback, paradox, recommenders
-from recaudit.config.audit import Accuracy, Audit, Findings
+from recaudit.config.audit import Accuracy, Audit, Findings, TagCounting
 from recaudit.config.base import Sweep
 
 PLACES: dict[type[BaseModel], str] = {
@@ -26,6 +26,7 @@ PLACES: dict[type[BaseModel], str] = {
     dataset.UsersFile: "`dataset.users`",
     dataset.Filter: "`filter`",
     dataset.Styles: "`styles`",
+    TagCounting: "`tag_counting`",
     recommenders.System: "`recommenders.<name>`",
     recommenders.Als: "ALS",
     recommenders.Bpr: "BPR",
@@ -43,6 +44,7 @@ PLACES: dict[type[BaseModel], str] = {
     Findings: "`findings`",
     paradox.Paradox: "`paradox`",
     paradox.Population: "`paradox.scenarios.<name>`",
+    recommenders.PaperAls: "`paradox.als`",
 }
 INTRODUCTION = """\
 # Configuration
@@ -55,9 +57,10 @@ demo. Unknown keys are errors, all shown at once before any job runs. Relative p
 | Ready config | What it runs |
 |---|---|
 | `config.yaml` | The demo, on a synthetic log |
-| `taste-profile.yaml` | The music paper, without the song-to-track links that are known to be wrong |
+| `taste-profile.yaml` | The music paper's model and the tuned one, without the song-to-track links known to be wrong |
 | `taste-profile-as-published.yaml` | The same with those links, since the paper mentions no such step |
-| `lastfm-2k.yaml`, `movielens-small.yaml` | Both papers joined on real data, with remedies in the loop |
+| `lastfm-2k.yaml`, `movielens-small.yaml` | Both papers joined on real data, with the tuned model and the paper's |
+| `ml-100k.yaml`, `lfm2b-sample.yaml` | The same on two logs that you fetch yourself |
 | `sensitivity.yaml` | The loop on Last.fm 2K under other settings |
 | `paradox-map.yaml` | Where the paradox holds; use the target `paradox`, or `all` for the figure |
 """
@@ -94,8 +97,8 @@ def markdown() -> str:
 
 
 def commented_config() -> str:
-    lines = [STARTER, "# seed: 0", "# k: 10  # the length of a list"]
-    for key in ("filter", "styles", "accuracy", "remedies", "feedback", "walks", "findings"):
+    lines = [STARTER, "# seed: 0", "# k: 10  # the length of a list", "# fits: 5  # that must agree on a finding"]
+    for key in ("filter", "styles", "tag_counting", "accuracy", "remedies", "feedback", "walks", "findings"):
         lines += ["", f"# {key}:"]
         for name, field in type(Audit.model_fields[key].default).model_fields.items():
             lines += textwrap.wrap(_meaning(field), 100, initial_indent="#   # ", subsequent_indent="#   # ")
@@ -114,7 +117,7 @@ def _meaning(field: FieldInfo) -> str:
     choices = typing.get_args(field.annotation) if typing.get_origin(field.annotation) is typing.Literal else ()
     options = f"One of {', '.join(f'`{choice}`' for choice in choices)}. " if len(choices) > 1 else ""
     limit = next((f" At most {rule.le:,}." for rule in field.metadata if getattr(rule, "le", None)), "")
-    return options + (field.description or "") + limit
+    return options + (field.description or "").replace("\n", " ") + limit
 
 
 if __name__ == "__main__":

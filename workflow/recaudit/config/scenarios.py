@@ -7,12 +7,17 @@ from recaudit.config.audit import Audit
 from recaudit.config.base import Sweep
 from recaudit.config.feedback import Run, Scenario
 from recaudit.config.paradox import Paradox, Population
-from recaudit.config.recommenders import Als, Baseline, Recommender, Rerank, Served
+from recaudit.config.recommenders import Als, Baseline, Knn, Recommender, Rerank, Served
 from recaudit.errors import nearest
 
 CONTROLS = ("neutral", "organic", "replay", "stale")
 NO_CHANGE = "as configured"  # a sweep point that equals its base
 IGNORE_LISTS = ("organic", "replay")
+RIVALS: dict[str, Recommender] = {
+    "popular": Baseline(kind="popular"),
+    "knn": Knn(kind="knn"),
+    "random": Baseline(kind="random"),
+}
 
 
 @dataclass
@@ -55,14 +60,23 @@ def loop_scenarios(audit: Audit) -> dict[str, Planned]:
 
 
 def tested_for_accuracy(audit: Audit) -> dict[str, Recommender]:
-    """The recommenders whose accuracy can be known, and `popular` and `random` to hold them against."""
+    """The recommenders whose accuracy can be known, and the rivals to hold them against."""
     tested = {name: m for name, m in audit.recommenders.items() if not isinstance(m, Served) or m.outcomes}
     if not audit.accuracy.held_out:
         return {}
-    for kind in ("popular", "random"):
-        if not any(model.kind == kind and not model.rerank for model in tested.values()):
-            tested[f"{kind}.baseline" if kind in audit.recommenders else kind] = Baseline(kind=kind)
+    for kind, rival in RIVALS.items():
+        if rival_name(tested, kind) is None:
+            tested[f"{kind}.baseline" if kind in audit.recommenders else kind] = rival
     return tested
+
+
+def refitted(audit: Audit) -> list[str]:
+    """The recommenders whose findings are checked against other fits."""
+    return [name for name, model in audit.recommenders.items() if audit.fits > 1 and not isinstance(model, Served)]
+
+
+def rival_name(tested: dict[str, Recommender], kind: str) -> str | None:
+    return next((name for name, model in tested.items() if model.kind == kind and not model.rerank), None)
 
 
 def paradox_scenarios(paradox: Paradox) -> dict[str, Population]:

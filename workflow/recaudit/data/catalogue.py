@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from recaudit.data.attributes import Attributes
 from recaudit.data.funnel import build_funnel, with_unplayed
-from recaudit.data.joins import attributes_at, merge_case, require_match
+from recaudit.data.joins import merge_case, require_match
 from recaudit.data.log import Filtering, Log, positions
 from recaudit.errors import AuditError
 
@@ -17,7 +18,7 @@ class Metadata:
 
     items: pd.DataFrame | None = None  # item, and any of title, artist_id and artist; one row per item
     tags: pd.DataFrame | None = None  # item, tag, weight
-    item_attributes: pd.DataFrame | None = None  # row for row with `items`
+    item_attributes: Attributes = field(default_factory=Attributes)  # row for row with `items`
     items_note: str = ""  # how the item table was understood
     tags_note: str = ""
     unlinked: list[str] = field(default_factory=list)  # items whose only link to an artist is known to be wrong
@@ -51,11 +52,12 @@ def build_catalogue(log: Log, filtering: Filtering, metadata: Metadata) -> tuple
     artist_of, artists = _artists(described.iloc[audited])
     if not len(artists):
         raise AuditError(f"{metadata.names.get('items')}: no audited item has an artist. Check dataset.items.artist.")
+    attributes, grouping = metadata.item_attributes.at(rows[audited], filtering.all_users)
     catalogue = Catalogue(
         items=pd.DataFrame({"item": log.items, "title": described["title"].array[audited], "artist": artist_of}),
         artists=artists,
         tags=_tags(log.items, metadata),
-        item_attributes=attributes_at(metadata.item_attributes, rows[audited]),
+        item_attributes=attributes,
     )
 
     joins = {}
@@ -68,7 +70,7 @@ def build_catalogue(log: Log, filtering: Filtering, metadata: Metadata) -> tuple
     if metadata.tags is not None:
         joins["with a tag"] = np.bincount(catalogue.tags["item"], minlength=len(log.items)) > 0
     funnel = build_funnel(log, filtering, described["artist_id"].factorize()[0], artist_of, joins)
-    funnel.loc[funnel["step"] == "found in the item table", "note"] = metadata.items_note
+    funnel.loc[funnel["step"] == "found in the item table", "note"] = metadata.items_note + grouping
     funnel.loc[funnel["step"] == "with a tag", "note"] = metadata.tags_note
     if metadata.items is not None and (unplayed := ~metadata.items["item"].isin(read)).any():
         artists = metadata.items.get("artist_id", metadata.items["item"])

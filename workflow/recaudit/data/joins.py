@@ -26,8 +26,3 @@ def require_match(matched: np.ndarray, ours: pd.Index, theirs: pd.Series | pd.In
             f"{name}: none of its ids is in the audited plays. It has ids such as {list(theirs[:3])}, and the "
             f"plays have {list(ours[:3])}. Ids are compared as text; check which column is used."
         )
-
-
-def attributes_at(table: pd.DataFrame | None, rows: np.ndarray) -> pd.DataFrame:
-    columns = {} if table is None else table
-    return pd.DataFrame({name: merge_case(columns[name].array.take(rows, allow_fill=True)) for name in columns})

@@ -36,6 +36,7 @@ class Filtering:
 
     steps: pd.DataFrame  # step, users, items, rows, note
     survival: pd.DataFrame  # every item that was read, and the number of steps that it survived
+    all_users: pd.Index  # every user that was read
 
 
 def build_log(rows: Interactions, settings: Filter) -> tuple[Log, Filtering]:
@@ -76,7 +77,7 @@ def build_log(rows: Interactions, settings: Filter) -> tuple[Log, Filtering]:
         )
     table = pd.DataFrame(steps, columns=["step", "users", "items", "rows", "note"])
     survival = pd.DataFrame({"item": items, "survived": survived})
-    return _compact(plays, users, items, audience > 0), Filtering(table, survival)
+    return _compact(plays, users, items, audience > 0), Filtering(table, survival, users)
 
 
 def listeners(plays: csr_array) -> np.ndarray:
@@ -87,6 +88,11 @@ def listeners(plays: csr_array) -> np.ndarray:
 def item_plays(plays: csr_array) -> np.ndarray:
     """Plays per item, summed in float64."""
     return _per_item(plays, weighted=True)
+
+
+def typical_count(plays: csr_array) -> float:
+    """The median count of a (user, item) pair: the unit in which nothing depends on what a count measures."""
+    return float(np.median(plays.data))
 
 
 def _per_item(plays: csr_array, weighted: bool) -> np.ndarray:

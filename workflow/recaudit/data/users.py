@@ -5,20 +5,26 @@ import pandas as pd
 
 from recaudit.config.dataset import UsersFile
 from recaudit.data.funnel import with_join
-from recaudit.data.joins import attributes_at, require_match
-from recaudit.data.log import Log
+from recaudit.data.joins import require_match
+from recaudit.data.log import Filtering, Log
 from recaudit.data.sources.files import read_users
 
 
 def join_users(
-    file: UsersFile | None, log: Log, artist_of: np.ndarray, funnel: pd.DataFrame, frame: pd.DataFrame | None = None
+    file: UsersFile | None,
+    log: Log,
+    filtering: Filtering,
+    artist_of: np.ndarray,
+    funnel: pd.DataFrame,
+    frame: pd.DataFrame | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The attributes of the log's users, and the funnel with this join in it."""
     if file is None:
         return pd.DataFrame(), funnel
     table, note = read_users(file, frame)
-    rows = table.index.get_indexer(log.users)
-    require_match(rows >= 0, log.users, table.index, file.path)
-    return attributes_at(table, rows), with_join(
-        funnel, "found in the user table", log, artist_of, users=rows >= 0, note=note
-    )
+    ids = table.columns.index
+    rows = ids.get_indexer(log.users)
+    require_match(rows >= 0, log.users, ids, file.path)
+    attributes, grouping = table.at(rows, filtering.all_users.append(ids))
+    step = "found in the user table"
+    return attributes, with_join(funnel, step, log, artist_of, users=rows >= 0, note=note + grouping)

@@ -4,10 +4,10 @@ import pandas as pd
 
 from recaudit.config.audit import Findings
 from recaudit.feedback.trends import counterpart
-from recaudit.stats import finding, summarise
+from recaudit.stats import PERCENT, POINTS, finding, summarise
 
-SHARES = ["recommended_pct", "consumed_pct", "relative_utility_pct"]
-DIFFERENCES = ["consumed_minus_utility", "recommended_minus_neutral", "consumed_minus_neutral"]
+SHARES = dict.fromkeys(["recommended_pct", "consumed_pct", "relative_utility_pct"], PERCENT)
+DIFFERENCES = dict.fromkeys(["consumed_minus_utility", "recommended_minus_neutral", "consumed_minus_neutral"], POINTS)
 
 
 def against_neutral(shares: pd.DataFrame, scenarios: pd.DataFrame) -> pd.DataFrame:
@@ -27,15 +27,15 @@ def against_neutral(shares: pd.DataFrame, scenarios: pd.DataFrame) -> pd.DataFra
 
 def curves(amplification: pd.DataFrame) -> pd.DataFrame:
     """The table `style_curves`: per round, with intervals over replicates."""
-    return summarise(amplification, ["scenario", "group", "style", "round"], SHARES + DIFFERENCES)
+    return summarise(amplification, ["scenario", "group", "style", "round"], SHARES | DIFFERENCES)
 
 
 def findings(amplification: pd.DataFrame, limits: Findings) -> pd.DataFrame:
     """The table `style_findings`: means over all rounds, with intervals over replicates."""
-    keys, values = ["scenario", "group", "style"], SHARES + DIFFERENCES
-    table = summarise(
-        amplification.groupby([*keys, "replicate"], sort=False)[values].mean().reset_index(), keys, values
-    )
+    keys = ["scenario", "group", "style"]
+    means = amplification.groupby([*keys, "replicate"], sort=False)[[*SHARES, *DIFFERENCES]].mean().reset_index()
+    tests = len(means.drop_duplicates(["group", "style"]))
+    table = summarise(means, keys, SHARES).merge(summarise(means, keys, DIFFERENCES, tests))
     neutral = table["consumed_pct"] - table["consumed_minus_neutral"]
     return table.assign(
         against_utility=finding(table, "consumed_minus_utility", table["relative_utility_pct"], limits),

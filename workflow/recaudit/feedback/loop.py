@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from recaudit.config.feedback import Run
+from recaudit.data.log import typical_count
 from recaudit.feedback.measures import Measures
 from recaudit.feedback.users import Users
 from recaudit.recommenders.kinds import build, serve
@@ -27,19 +28,21 @@ def run_rounds(
     measures, model = Measures(plays, context.tastes, context.artist_of), build(run.model, context)
     # These lists never depend on what was played, so the log need not grow.
     deaf = run.model.kind in ("neutral", "random") and run.model.repeats and not run.model.rerank
-    if run.frozen or run.stale:
+    plays_added = plays_per_pick(run, plays)
+    if run.frozen:
         model.fit(plays, round_seed(seed, replicate))
     # A frozen model is refolded in round 1 too, or the change of solver would pass for a trend.
     refold = model.folder(plays) if run.frozen else None
     for number in rounds:
         chance = round_seed(seed, replicate, number)
-        log = _grown(plays, taken, run.plays_added)
+        log = _grown(plays, taken, plays_added)
+        learnt_from = plays if run.stale else log
         if refold:
-            refold(log)
-        elif not run.stale:
-            model.fit(log, chance)
-        shown = serve(model, run.model, context, log, run.k, chance)
-        del log
+            refold(learnt_from)
+        else:
+            model.fit(learnt_from, chance)
+        shown = serve(model, run.model, context, learnt_from, run.k, chance, heard=log)
+        del log, learnt_from
         consumed = respond(shown, derive(chance, "users"))
         measures.record(number, shown, consumed)
         if not deaf:
@@ -47,6 +50,10 @@ def run_rounds(
             new.sum_duplicates()
             taken = taken + new
     return measures.tables(), taken
+
+
+def plays_per_pick(run: Run, plays: csr_array) -> float:
+    return run.plays_added or typical_count(plays)
 
 
 def nothing_taken(plays: csr_array) -> csr_array:

@@ -59,4 +59,5 @@ class Measures:
             "relative_utility_pct": means(self.relative_utility),
             "taste_pct": means(tastes.utility.of_user),
         }
-        return pd.DataFrame(table)[users >= MIN_GROUP]
+        others = served.sum() - users  # all users less the fans would give these away
+        return pd.DataFrame(table)[(users >= MIN_GROUP) & ((others == 0) | (others >= MIN_GROUP))]

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from recaudit.config.audit import Findings
-from recaudit.stats import direction, summarise
+from recaudit.stats import FRACTION, FRACTION_CHANGE, direction, summarise
 
 METRICS = [f"{of}{m}" for of in ("", "consumed_") for m in ("artist_gini", "artist_coverage", "item_coverage")]
 PARTNERS = {"minus_replay": "replay_control", "minus_stale": "stale_control", "minus_base": "base"}
+GAPS = dict.fromkeys(PARTNERS, FRACTION_CHANGE)
 FULL_ENOUGH = 0.95  # of round 1's list length; shorter lists look more concentrated, whatever the model does
 NOT_JUDGED = ["one round", "lists ran short", "no interval"]
 
@@ -29,7 +30,7 @@ def _paired(rounds: pd.DataFrame, scenarios: pd.DataFrame) -> pd.DataFrame:
 
 def curves(rounds: pd.DataFrame, scenarios: pd.DataFrame) -> pd.DataFrame:
     """The table `feedback_curves`."""
-    return summarise(_paired(rounds, scenarios), ["scenario", "metric", "round"], ["value", *PARTNERS])
+    return summarise(_paired(rounds, scenarios), ["scenario", "metric", "round"], {"value": FRACTION} | GAPS)
 
 
 def trends(rounds: pd.DataFrame, scenarios: pd.DataFrame, limits: Findings) -> pd.DataFrame:
@@ -38,7 +39,7 @@ def trends(rounds: pd.DataFrame, scenarios: pd.DataFrame, limits: Findings) -> p
     first = long[long["round"] == 1].set_index(keys)["value"].rename("first")
     last = long[long["round"] == end].rename(columns={"value": "last"}).join(first, on=keys)
     last["change"] = last["last"] - last["first"]
-    table = summarise(last, keys[:2], ["first", "last", "change", *PARTNERS])
+    table = summarise(last, keys[:2], {"first": FRACTION, "last": FRACTION, "change": FRACTION_CHANGE} | GAPS)
     length = rounds.groupby(["round", "scenario"])["list_length"].mean()
     sign = direction(table, "change")
     verdicts = {

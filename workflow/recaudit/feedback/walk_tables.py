@@ -21,7 +21,7 @@ from recaudit.data.tastes import Tastes
 from recaudit.feedback.walks import WAYS, Slates, folded_slates, walk
 from recaudit.recommenders.als import AlternatingLeastSquares
 from recaudit.seeds import derive, generator, round_seed
-from recaudit.stats import MIN_GROUP, crossed_interval, finding
+from recaudit.stats import MIN_GROUP, PERCENT, POINTS, UNBOUNDED, bounds, crossed_interval, finding
 
 
 def walk_tables(
@@ -65,10 +65,15 @@ def _neutral_slates(walkers: Utility, k: int) -> Slates:
     return lambda history, seed: walkers.draw(k, seed, distinct=True, avoid=history)
 
 
-def _by_start(who: pd.DataFrame, values: np.ndarray, name: str) -> dict[str, np.ndarray]:
-    """Start styles × columns, flattened: the mean of each column of `values`, and its interval."""
-    mean, half = crossed_interval(values.reshape(len(who), -1), who["start"], who["fan"], who["fit"])
-    return {name: mean.ravel(), f"{name}_low": (mean - half).ravel(), f"{name}_high": (mean + half).ravel()}
+def _by_start(who: pd.DataFrame, values: np.ndarray, name: str, tests: int | None = None) -> dict[str, np.ndarray]:
+    """Start styles × columns, flattened: the mean of each column of `values`, and its intervals."""
+    rows = (values.reshape(len(who), -1), who["start"], who["fan"], who["fit"])
+    within = PERCENT if name.endswith("_pct") else UNBOUNDED if name == "gap_minus_neutral" else POINTS
+    mean, half = crossed_interval(*rows)
+    columns = {name: mean} | bounds(name, mean, half, within)
+    if tests:
+        columns |= bounds(f"{name}_simultaneous", *crossed_interval(*rows, tests), within)
+    return {column: array.ravel() for column, array in columns.items()}
 
 
 def _curves(
@@ -106,7 +111,8 @@ def _findings(
     fans = who.groupby("start")["fan"].nunique()
     columns = {"style": np.array(names)[fans.index], "fans": fans.to_numpy()}
     for name, values in own.items():
-        columns |= _by_start(who, values, name)
+        is_judged = "_minus_" in name or name == "gap"
+        columns |= _by_start(who, values, name, tests=len(WAYS) * len(fans) if is_judged else None)
     table = pd.DataFrame(columns)
     for way in WAYS:
         table[f"{way}_against_utility"] = finding(table, f"{way}_minus_utility", table["relative_utility_pct"], limits)

@@ -17,10 +17,11 @@ WAYS = {"blind": "random", "choosing": "utility"}
 
 
 def folded_slates(model: AlternatingLeastSquares, trained_on: csr_array, k: int) -> Slates:
-    refold = model.folder(trained_on)
+    """A walker plays each of their items a typical number of times."""
+    refold, plays = model.folder(trained_on), np.float32(model.settings.typical_plays or 1)
 
     def slates(histories: csr_array, seed: int) -> Lists:
-        refold(histories)
+        refold(histories * plays)
         return model.recommend(histories, k, False, seed)
 
     return slates

@@ -12,7 +12,12 @@ from recaudit.storage.bundle import part, restore
 
 
 def recommender(rule: Any) -> Any:
-    return TypeAdapter(Recommender).validate_python(rule.params.system["settings"])
+    """The rule's recommender, with whatever its tuning has settled."""
+    return TypeAdapter(Recommender).validate_python(rule.params.system["settings"] | settled(rule))
+
+
+def settled(rule: Any) -> dict[str, float]:
+    return part(rule.input.tuning, "settled") if rule.input.get("tuning") else {}
 
 
 def context(rule: Any, log: Log | None = None) -> Context:

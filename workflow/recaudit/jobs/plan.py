@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from recaudit.config.audit import Audit
-from recaudit.config.scenarios import loop_scenarios, paradox_scenarios, tested_for_accuracy
+from recaudit.config.recommenders import fit_settings, needs_tuning
+from recaudit.config.scenarios import loop_scenarios, paradox_scenarios, refitted, tested_for_accuracy
 from recaudit.data import sources
 from recaudit.fingerprint import fingerprint, module_path
 from recaudit.jobs.resources import SMALL, Sizing
@@ -15,7 +16,7 @@ from recaudit.recommenders import kinds
 
 EXPOSURE = (
     "artist_exposure tag_exposure exposure_bands exposure_summary concentration lorenz popularity_bands "
-    "style_exposure attribute_exposure user_groups list_funnel"
+    "style_exposure attribute_exposure user_groups list_funnel tag_countings tuning"
 )
 LOOP = (
     "scenarios feedback_rounds feedback_curves feedback_trends tracked_items "
@@ -35,7 +36,10 @@ class Plan:
         self.runs, self.tested = loop_scenarios(audit), tested_for_accuracy(audit)
         self.populations = paradox_scenarios(audit.paradox)
         self.with_als = list(self.populations)[: min(1, audit.paradox.als_worlds)]
-        self.recommenders = audit.recommenders | self.tested
+        self.recommenders, self.refitted = audit.recommenders | self.tested, refitted(audit)
+        # A sweep point that changes the fit is tuned too. Only their generated names have a dot.
+        swept = {name: planned.run.model for name, planned in self.runs.items() if planned.role == "sweep"}
+        self.to_tune = {name: model for name, model in (audit.recommenders | swept).items() if needs_tuning(model)}
 
     def work(self, name: str) -> str:
         return f"{self.root}/work/{name}"
@@ -54,6 +58,11 @@ class Plan:
 
     def lists(self, name: str) -> str:
         return f"{self.root}/recommendations/{name}.parquet"
+
+    def tuning(self, model: Any) -> dict[str, str]:
+        """The input that settles a model, if it needs one. Models that are fitted alike share that of the first."""
+        alike = (name for name, other in self.to_tune.items() if fit_settings(other) == fit_settings(model))
+        return {"tuning": self.work(f"tuning/{next(alike)}.zip")} if needs_tuning(model) else {}
 
     def targets(self) -> dict[str, list[str]]:
         audit, remedies = self.audit, self.audit.remedies
@@ -83,14 +92,14 @@ class Plan:
     def system(self, script: str, model: Any, fit_only: bool = False) -> dict[str, Any]:
         """A recommender as a parameter: its settings, its code and its files."""
         return {
-            "settings": model.model_dump(mode="json", exclude={"repeats", "rerank"} if fit_only else None),
+            "settings": fit_settings(model) if fit_only else model.model_dump(mode="json"),
             "code": self.code(script, *kinds.modules(model)[: 1 if fit_only else None]),
             "stamps": [self.sources.stamps[file] for file in files_of(model)],
         }
 
     def needed_by(self, model: Any, always_catalogue: bool = False) -> dict[str, Any]:
         described = {"catalogue": self.catalogue, "tastes": self.tastes}
-        inputs = {"log": self.log, "files": [str(file) for file in files_of(model)]}
+        inputs = {"log": self.log, "files": [str(file) for file in files_of(model)]} | self.tuning(model)
         return inputs | (described if always_catalogue or kinds.needs_catalogue(model) else {})
 
     def recommend_inputs(self, wildcards: Any) -> dict[str, Any]:

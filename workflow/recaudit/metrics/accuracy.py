@@ -7,7 +7,7 @@ from recaudit.lists import Lists
 from recaudit.metrics.concentration import position_weights
 from recaudit.metrics.sampling import sample_rows
 from recaudit.seeds import generator
-from recaudit.stats import mean_interval
+from recaudit.stats import FRACTION, mean_interval
 
 
 def split(plays: csr_array, fraction: float, seed: int) -> tuple[csr_array, csr_array]:
@@ -24,7 +24,17 @@ def split(plays: csr_array, fraction: float, seed: int) -> tuple[csr_array, csr_
 
 
 def accuracy(lists: Lists, relevant: csr_array, k: int) -> dict[str, float]:
-    """Means over the users who have a relevant item. One without a list scores 0, and is counted.
+    """Means over the users who have a relevant item. One without a list scores 0, and is counted."""
+    tested, (recall, ndcg) = np.diff(relevant.indptr) > 0, recall_and_ndcg(lists, relevant, k)
+    return (
+        {"users": tested.sum(), "users_without_list": (lists.lengths[tested] == 0).sum()}
+        | mean_interval(recall, "recall", FRACTION)
+        | mean_interval(ndcg, "ndcg", FRACTION)
+    )
+
+
+def recall_and_ndcg(lists: Lists, relevant: csr_array, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Of each user who has a relevant item.
 
     recall = hits / relevant items. NDCG = Σ_hits 1 / log₂(1 + rank), over the same sum for the best
     possible list of k (Järvelin and Kekäläinen 2002).
@@ -35,8 +45,12 @@ def accuracy(lists: Lists, relevant: csr_array, k: int) -> dict[str, float]:
     gain = np.bincount(lists.users[hit], position_weights(lists.ranks[hit]), len(wanted))
     best = np.cumsum(position_weights(np.arange(1, k + 1)))[np.clip(wanted, 1, k) - 1]
     tested = wanted > 0
-    return (
-        {"users": tested.sum(), "users_without_list": (lists.lengths[tested] == 0).sum()}
-        | mean_interval(hits[tested] / wanted[tested], "recall")
-        | mean_interval(gain[tested] / best[tested], "ndcg")
-    )
+    return hits[tested] / wanted[tested], gain[tested] / best[tested]
+
+
+def heard_pct(lists: Lists, plays: csr_array) -> float:
+    """The share of the slots that hold an item which their user has already heard."""
+    inside = lists.among(plays.shape[1])
+    if not len(inside.items):
+        return 0.0
+    return 100 * np.count_nonzero(plays[inside.users, inside.items]) / len(lists.items)

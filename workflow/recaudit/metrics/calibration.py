@@ -3,6 +3,7 @@
 import numpy as np
 
 SMOOTHING = 0.01  # Steck's α
+RANGES = {"popularity_miscalibration": (0, 1), "style_miscalibration": (0, -np.log2(SMOOTHING))}
 
 
 def kl_miscalibration(history: np.ndarray, listed: np.ndarray) -> np.ndarray:

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from recaudit.stats import mean_interval
-
 BANDS = ["head", "middle", "tail"]
 USER_TYPES = ["niche", "middle", "mainstream"]
 
@@ -26,9 +24,12 @@ def user_types(mean_popularity: np.ndarray) -> np.ndarray:
     return (mean_popularity >= low) * 1 + (mean_popularity > high)
 
 
-def popularity_lift(heard: np.ndarray, listed: np.ndarray) -> dict[str, float]:
-    """(GAP_list − GAP_history) / GAP_history, where a GAP is the mean over users of the mean popularity
-    of their items (Abdollahpouri et al. 2019). The interval is the delta method's for a ratio of means.
+def lift_terms(base: np.ndarray, listed: np.ndarray) -> np.ndarray:
+    """One term per user, whose mean is (GAP_list − GAP_base) / GAP_base. A GAP is the mean over users of the mean
+    popularity of their items (Abdollahpouri et al. 2019). The terms vary as the delta method has it for a ratio.
+
+    With histories as the base this is `popularity_lift`, and with mirror lists `excess_popularity_lift`.
     """
-    ratio = listed.mean(dtype=np.float64) / heard.mean(dtype=np.float64)
-    return mean_interval(ratio - 1 + (listed - ratio * heard) / heard.mean(dtype=np.float64), "popularity_lift")
+    level = base.mean(dtype=np.float64)
+    ratio = listed.mean(dtype=np.float64) / level
+    return ratio - 1 + (listed - ratio * base) / level

@@ -1,52 +1,42 @@
-"""Who gains and who loses: the shares of artists, tags, styles and attribute groups."""
+"""Who gains and who loses: the tables of artists, attribute groups, styles and popularity bands."""
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from recaudit.config.audit import Findings
-from recaudit.data.tastes import Tastes
-from recaudit.lists import Lists
 from recaudit.metrics.concentration import users_reached
+from recaudit.metrics.gains import Comparison, members, percent
 from recaudit.metrics.listening import Listening
-from recaudit.stats import MIN_GROUP, finding, mean_interval
+from recaudit.metrics.popularity import BANDS
+from recaudit.stats import PERCENT, mean_interval
 
 RANK_BANDS = {"1-5": (1, 5), "6-2000": (6, 2000), "2001+": (2001, np.inf)}
 UNKNOWN = "(unknown)"
+POPULARITY_TESTS = len(BANDS) + 1  # the bands and the lift are one family
 
 
-def percent(amounts: np.ndarray) -> np.ndarray:
-    return 100 * amounts / (amounts.sum() or 1)
-
-
-def _shares(plays: np.ndarray, expected: np.ndarray, slots: np.ndarray) -> dict[str, np.ndarray]:
-    return {
-        "listened_pct": percent(plays),
-        "recommended_pct": percent(slots),
-        "baseline_pct": percent(expected),
-        "gain_points": percent(slots) - percent(expected),
-    }
-
-
-def _ranked(table: pd.DataFrame) -> pd.DataFrame:
+def ranked(table: pd.DataFrame) -> pd.DataFrame:
     table = table.sort_values("listened_pct", ascending=False, kind="stable", ignore_index=True)
     table.insert(table.columns.get_loc("listened_pct"), "rank", np.arange(1, len(table) + 1))
     return table
 
 
-def artist_exposure(heard: Listening, lists: Lists, expected: np.ndarray, slots: np.ndarray) -> pd.DataFrame:
-    """An artist's part of all plays, and of all recommendations, that have an artist (Ferraro et al. 2019)."""
-    shares = _shares(*map(heard.by_artist, (heard.item_plays, expected, slots)))
-    reach = users_reached(lists, heard.artist_of, heard.n_artists)
-    return _ranked(heard.catalogue.artists.assign(**shares, users_reached=reach, listeners=heard.artist_listeners))
+def artist_exposure(heard: Listening, shown: Comparison, limits: Findings) -> pd.DataFrame:
+    """An artist's part of all plays, and of all recommendations, that have an artist (Ferraro et al. 2019).
 
-
-def tag_exposure(heard: Listening, expected: np.ndarray, slots: np.ndarray) -> pd.DataFrame:
-    """A play or a recommendation counts once for each tag of its item, whatever the tag's weight; a
-    tag's share is its part of all those assignments (Ferraro et al. 2019, Figure 1).
+    Most artists' whole share is under `min_points`, so only the relative limit applies.
     """
-    items, tags = heard.catalogue.tags["item"].to_numpy(), heard.catalogue.tags["tag"].array
-    totals = (np.bincount(tags.codes, of[items], len(tags.categories)) for of in (heard.item_plays, expected, slots))
-    return _ranked(pd.DataFrame({"tag": tags.categories.astype("str")} | _shares(*totals)))
+    membership = members(heard.artist_of, heard.n_artists)
+    gains = shown.gains(membership, limits.model_copy(update={"min_points": 0}), heard.n_artists)
+    table = heard.catalogue.artists.assign(listened_pct=percent(heard.by_artist(heard.item_plays))).join(gains)
+    return ranked(
+        table.assign(
+            users_reached=users_reached(shown.lists, heard.artist_of, heard.n_artists),
+            listeners=heard.artist_listeners,
+            fits_listed=np.count_nonzero(shown.slots_by_fit(membership), axis=0),
+        )
+    )
 
 
 def rank_bands(exposure: pd.DataFrame, kind: str) -> pd.DataFrame:
@@ -57,33 +47,41 @@ def rank_bands(exposure: pd.DataFrame, kind: str) -> pd.DataFrame:
             figures = {
                 f"{side}_{name}_pct": part[f"{side}_pct"].agg(how)
                 for name, how in (("mean", "mean"), ("total", "sum"))
-                for side in ("listened", "recommended")
+                for side in ("listened", "recommended", "baseline")
             }
             rows.append({"kind": kind, "band": band, "entities": len(part)} | figures)
     return pd.DataFrame(rows)
 
 
-def attribute_exposure(heard: Listening, expected: np.ndarray, slots: np.ndarray) -> pd.DataFrame:
+def attribute_exposure(heard: Listening, shown: Comparison, limits: Findings) -> pd.DataFrame:
     """The same shares for the items of each value of each attribute, with how many providers get nothing."""
-    tables = []
-    for attribute, column in heard.catalogue.item_attributes.items():
+    attributes, tables = heard.catalogue.item_attributes, []
+    tests = sum(column.nunique(dropna=False) for _, column in attributes.items())
+    for attribute, column in attributes.items():
         values = [UNKNOWN, *column.cat.categories]
         group = column.cat.codes.to_numpy(np.int64) + 1
-        shares = _shares(*(np.bincount(group, of, len(values)) for of in (heard.item_plays, expected, slots)))
-        items = pd.DataFrame({"group": group, "artist": heard.artist_of, "slots": slots}).query("artist >= 0")
+        items = pd.DataFrame({"group": group, "artist": heard.artist_of, "slots": shown.slots}).query("artist >= 0")
         unlisted = items.groupby(["group", "artist"])["slots"].sum().eq(0).groupby("group")
         counts = unlisted.agg(artists="size", artists_unlisted="sum").reindex(range(len(values)), fill_value=0)
         table = pd.DataFrame({"attribute": attribute, "value": values, "items": np.bincount(group, None, len(values))})
-        tables.append(table.join(counts).assign(**shares).query("items > 0"))
-    return pd.concat(tables) if tables else pd.DataFrame(columns=["attribute", "value", "recommended_pct"])
+        table = table.join(counts).assign(listened_pct=percent(np.bincount(group, heard.item_plays, len(values))))
+        tables.append(table.join(shown.gains(members(group, len(values)), limits, tests)).query("items > 0"))
+    return pd.concat(tables) if tables else pd.DataFrame(columns=["attribute", "value", "recommended_pct", "finding"])
 
 
-def style_exposure(tastes: Tastes, listed: np.ndarray, served: np.ndarray, limits: Findings) -> pd.DataFrame:
-    """The mean over users of a style's share of their list, less its share of their plays."""
-    rows = []
-    for style, ours, theirs in zip(tastes.names, listed[served].T.copy(), tastes.history[served].T.copy(), strict=True):
-        means = {"baseline_pct": 100 * theirs.mean(dtype=float), "recommended_pct": 100 * ours.mean(dtype=float)}
-        rows.append({"style": style} | means | mean_interval(100 * (ours - theirs), "gain_points"))
-    table = pd.DataFrame(rows)
-    found = finding(table, "gain_points", table["baseline_pct"], limits)
-    return table.assign(finding=found if served.sum() >= MIN_GROUP else "too few users")
+def style_exposure(heard: Listening, shown: Comparison, limits: Findings) -> pd.DataFrame:
+    """Means over users of a style's share of their plays, of their mirror lists and of their list."""
+    tastes = heard.dataset.tastes
+    listened = 100 * tastes.history[shown.served].mean(axis=0, dtype=np.float64)
+    gains = shown.gains(csr_array(tastes.membership, dtype=np.float64), limits, len(tastes.names), users_alike=True)
+    return pd.DataFrame({"style": tastes.names, "listened_pct": listened}).join(gains)
+
+
+def popularity_bands(heard: Listening, shown: Comparison, limits: Findings) -> pd.DataFrame:
+    """The same for head, middle and tail, where each item of a history counts once."""
+    listened = 100 * heard.history_traits[shown.served, 1:].mean(axis=0, dtype=np.float64)
+    items, membership = np.bincount(heard.band_of, minlength=len(BANDS)), members(heard.band_of, len(BANDS))
+    gains = shown.gains(membership, limits, POPULARITY_TESTS, users_alike=True)
+    listed = 100 * heard.traits(shown.lists)[shown.served, 1:]
+    intervals = pd.DataFrame([mean_interval(share, "recommended_pct", PERCENT) for share in listed.T])
+    return pd.DataFrame({"band": BANDS, "items": items, "listened_pct": listened}).join(gains).assign(**intervals)

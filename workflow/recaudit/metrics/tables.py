@@ -2,34 +2,45 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from recaudit.config.audit import Findings
+from recaudit.config.audit import Findings, TagCounting
 from recaudit.data.dataset import Dataset
 from recaudit.errors import AuditError
 from recaudit.lists import Lists
 from recaudit.metrics import concentration as spread
 from recaudit.metrics import shares
-from recaudit.metrics.calibration import js_miscalibration, kl_miscalibration
+from recaudit.metrics.accuracy import heard_pct
+from recaudit.metrics.gains import Comparison
 from recaudit.metrics.listening import Listening
-from recaudit.metrics.popularity import BANDS, popularity_lift
-from recaudit.stats import MIN_GROUP, gini, mean_interval
+from recaudit.metrics.mirror import Mirror, mirror
+from recaudit.metrics.tags import tag_exposures
+from recaudit.metrics.user_groups import UserMeasures, user_groups
+from recaudit.stats import MIN_GROUP, TOO_FEW, gini, verdict
+from recaudit.tabular import stacked
 
 LISTENING = "(listening)"  # stands in the recommender column for the log itself
-POOLED = "(smaller groups)"
 Amounts = dict[tuple[str, str], np.ndarray]  # by level and weighting
 Named = Iterator[tuple[str, pd.DataFrame]]
 
 
 def exposure_tables(
-    dataset: Dataset, all_lists: Mapping[str, Lists], limits: Findings, seed: int
+    dataset: Dataset,
+    all_lists: Mapping[str, Lists],
+    limits: Findings,
+    seed: int,
+    refits: Mapping[str, np.ndarray] | None = None,
+    counting: TagCounting | None = None,
 ) -> dict[str, pd.DataFrame]:
-    for name in (name for name, lists in all_lists.items() if not len(lists.items)):
-        raise AuditError(
-            f"'{name}' gives no user a list. If they have heard all that it knows, set its repeats to true."
-        )
+    """`refits` holds, for the recommenders that have other fits, the slots that each of those gives each item."""
+    for name, lists in all_lists.items():
+        if not len(lists.items):
+            raise AuditError(
+                f"'{name}' gives no user a list. If they have heard all that it knows, set its repeats to true."
+            )
     heard = Listening(dataset)
     amounts = {
         ("item", "users"): heard.item_listeners,
@@ -37,57 +48,61 @@ def exposure_tables(
         ("artist", "users"): heard.artist_listeners,
         ("artist", "plays"): heard.by_artist(heard.item_plays),
     }
-    sources = {LISTENING: _concentration(amounts)}
-    sources |= {name: _tables_of(heard, lists, limits, seed) for name, lists in all_lists.items()}
     parts = defaultdict(list)
-    for recommender, tables in sources.items():
+
+    def collect(recommender: str, tables: Named) -> None:
         for name, table in tables:
             table.insert(0, "recommender", recommender)
             parts[name].append(table)
+
+    collect(LISTENING, _concentration(amounts))
+    baseline: Mirror | None = None
+    for name, lists in all_lists.items():
+        if baseline is None or not np.array_equal(baseline.lengths, lists.lengths):
+            baseline = mirror(heard, lists.lengths, seed)
+        others = (refits or {}).get(name, np.empty((0, len(heard.artist_of))))
+        collect(name, _tables_of(heard, Comparison(lists, baseline, others), limits, counting or TagCounting()))
     return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
 
 
-def _tables_of(heard: Listening, lists: Lists, limits: Findings, seed: int) -> Named:
-    n_items, served, tastes = len(heard.artist_of), lists.lengths > 0, heard.dataset.tastes
-    slots, expected = np.bincount(lists.items, minlength=n_items), heard.expected_slots(lists)
-    by_position = np.bincount(lists.items, spread.position_weights(lists.ranks), n_items)
+def _tables_of(heard: Listening, shown: Comparison, limits: Findings, counting: TagCounting) -> Named:
+    lists = shown.lists
+    by_position = np.bincount(lists.items, spread.position_weights(lists.ranks), len(heard.artist_of))
     yield from _concentration(
         {
-            ("item", "users"): slots,
+            ("item", "users"): shown.slots,
             ("item", "position"): by_position,
             ("artist", "users"): spread.users_reached(lists, heard.artist_of, heard.n_artists),
-            ("artist", "slots"): heard.by_artist(slots),
+            ("artist", "slots"): heard.by_artist(shown.slots),
             ("artist", "position"): heard.by_artist(by_position),
         }
     )
-    artists, tags = (shares.artist_exposure(heard, lists, expected, slots), shares.tag_exposure(heard, expected, slots))
+    artists, tags = shares.artist_exposure(heard, shown, limits), tag_exposures(heard, shown, counting)
+    tag_bands = {rule: shares.rank_bands(table, "tag") for rule, table in tags.items()}
     yield "artist_exposure", artists
-    yield "tag_exposure", tags
-    yield "exposure_bands", pd.concat([shares.rank_bands(tags, "tag"), shares.rank_bands(artists, "artist")])
-    yield "attribute_exposure", shares.attribute_exposure(heard, expected, slots)
-
-    styles, traits, history = tastes.utility.shares(lists), heard.traits(lists), heard.history_traits
-    by_style = shares.style_exposure(tastes, styles, served, limits)
+    yield "tag_exposure", tags[counting.rule]
+    yield "exposure_bands", pd.concat([tag_bands[counting.rule], shares.rank_bands(artists, "artist")])
+    yield "tag_countings", stacked({rule: bands for rule, bands in tag_bands.items() if len(bands)}, "rule")
+    yield "attribute_exposure", shares.attribute_exposure(heard, shown, limits)
+    by_style = shares.style_exposure(heard, shown, limits)
     yield "style_exposure", by_style if heard.dataset.has_tags else by_style.iloc[:0]
-    bands = [
-        {
-            "band": band,
-            "items": np.sum(heard.band_of == b),
-            "baseline_pct": 100 * history[served, 1 + b].mean(dtype=float),
-        }
-        | mean_interval(100 * traits[served, 1 + b], "recommended_pct")
-        for b, band in enumerate(BANDS)
-    ]
-    yield "popularity_bands", pd.DataFrame(bands)
+    yield "popularity_bands", shares.popularity_bands(heard, shown, limits)
+    measures = UserMeasures(heard, shown)
+    yield "user_groups", user_groups(heard, shown.served, measures, limits)
+    yield "exposure_summary", pd.DataFrame([_summary(heard, shown, measures, limits)])
 
-    per_user = {"popularity_miscalibration": js_miscalibration(history[:, 1:], traits[:, 1:])}
-    if heard.dataset.has_tags:
-        per_user["style_miscalibration"] = kl_miscalibration(tastes.history, styles)
-    yield "user_groups", _user_groups(heard, served, traits[:, 0], per_user)
-    counts = {"users_with_list": served.sum(), "users_without_list": (~served).sum()}
-    lift = popularity_lift(history[served, 0], traits[served, 0])
-    matched = {f"matched_{name}": x for name, x in spread.summary(heard.matched(lists, seed), heard.artist_of).items()}
-    yield "exposure_summary", pd.DataFrame([spread.summary(lists, heard.artist_of) | matched | lift | counts])
+
+def _summary(heard: Listening, shown: Comparison, measures: UserMeasures, limits: Findings) -> dict[str, Any]:
+    users = shown.served.sum()
+    lifts = measures.lifts(np.ones(users, bool), shares.POPULARITY_TESTS)
+    found = str(verdict(lifts, "excess_popularity_lift", limits.min_relative)) if users >= MIN_GROUP else TOO_FEW
+    return (
+        spread.summary(shown.lists, heard.artist_of)
+        | {f"matched_{name}": value for name, value in shown.mirror.summary.items()}
+        | lifts
+        | {"popularity_lift_finding": found, "heard_pct": heard_pct(shown.lists, heard.plays)}
+        | {"users_with_list": users, "users_without_list": (~shown.served).sum(), "fits": 1 + len(shown.refits)}
+    )
 
 
 def _concentration(amounts: Amounts) -> Named:
@@ -102,22 +117,3 @@ def _concentration(amounts: Amounts) -> Named:
         }
         yield "concentration", pd.DataFrame([keys | figures])
         yield ("lorenz", pd.DataFrame(keys | {"fraction": fractions, "share": spread.lorenz(values, fractions)}))
-
-
-def _user_groups(
-    heard: Listening, served: np.ndarray, popularity: np.ndarray, per_user: dict[str, np.ndarray]
-) -> pd.DataFrame:
-    """Groups under MIN_GROUP users are pooled: their own means say little, and could identify someone."""
-    rows = []
-    for attribute, groups in heard.user_groups.items():
-        names, codes = [shares.UNKNOWN, *groups.categories, POOLED], groups.codes.astype(np.int64) + 1
-        least = 1 if attribute == "all" else MIN_GROUP
-        codes[(np.bincount(codes[served], minlength=len(names)) < least)[codes]] = len(names) - 1
-        for code in np.flatnonzero(np.bincount(codes[served]) >= least):
-            members = np.flatnonzero(served & (codes == code))
-            row = {"attribute": attribute, "group": names[code], "users": len(members)}
-            row |= popularity_lift(heard.history_traits[members, 0], popularity[members])
-            for name, values in per_user.items():
-                row |= mean_interval(values[members], name)
-            rows.append(row)
-    return pd.DataFrame(rows)

@@ -8,10 +8,10 @@ import pandas as pd
 from recaudit.config.audit import Findings
 from recaudit.config.paradox import Population
 from recaudit.paradox.utility import utility
-from recaudit.stats import finding, summarise
+from recaudit.stats import PERCENT, POINTS, finding, summarise
 from recaudit.tabular import stacked
 
-SHARES = ["recommended_pct", "chosen_pct", "relative_utility_pct"]
+SHARES = dict.fromkeys(["recommended_pct", "chosen_pct", "relative_utility_pct"], PERCENT)
 
 
 def paradox_tables(
@@ -42,7 +42,8 @@ def verdict(worlds: pd.DataFrame, population: Population, limits: Findings) -> p
     per_world = per_world.join(
         chosen.assign(chosen_minus_utility=chosen["chosen_pct"] - chosen["relative_utility_pct"])
     )
-    table = summarise(per_world.assign(worlds=len(per_world)), ["worlds"], list(per_world.columns))
+    ranges = {column: PERCENT if column.endswith("_pct") else POINTS for column in per_world}
+    table = summarise(per_world.assign(worlds=len(per_world)), ["worlds"], ranges)
     table["blind_rises"] = finding(table, "blind_rise", table["blind_first_pct"], limits) == "above"
     table["chosen_below"] = finding(table, "chosen_minus_utility", table["relative_utility_pct"], limits) == "below"
     holds = (table["blind_rises"] & table["chosen_below"]).astype("boolean")

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, csr_matrix
 
 from recaudit.compute.threads import thread_count
 from recaudit.config.recommenders import Als
-from recaudit.data.log import listeners
+from recaudit.data.log import item_plays
 from recaudit.lists import Lists
 from recaudit.recommenders.als_solver import FoldIn, alternate
 from recaudit.recommenders.factors import FactorModel, diverged
@@ -19,7 +19,8 @@ BM25_K1, BM25_B = 100.0, 0.8  # implicit's defaults
 
 class AlternatingLeastSquares(FactorModel):
     def __init__(self, settings: Als, _: Any = None) -> None:
-        self.settings = settings
+        assert settings.is_settled, "`tuning.tune` fills in the settings that are left open"
+        self.settings: Any = settings
 
     def fit(self, plays: csr_array, seed: int) -> None:
         weights = confidence(self.settings, plays)(plays)
@@ -27,7 +28,7 @@ class AlternatingLeastSquares(FactorModel):
             with np.errstate(over="ignore", invalid="ignore"):
                 self.keep(*(self._fast if self.settings.solver == "fast" else self._stock)(weights, seed))
         except FloatingPointError:
-            raise diverged("raise regularization, lower factors, or set confidence to log") from None
+            raise diverged("raise regularization, lower factors, or set confidence to relative") from None
 
     def recommend(self, plays: csr_array, k: int, repeats: bool, seed: int) -> Lists:
         if self.settings.solver == "fast":
@@ -65,21 +66,29 @@ class AlternatingLeastSquares(FactorModel):
 
 
 def confidence(settings: Als, log: csr_array) -> Callable[[csr_array], csr_array]:
-    """Turns plays into confidences. BM25 takes its corpus statistics from `log`, with users as documents."""
-    if settings.confidence == "bm25":
-        rarity = np.log(log.shape[0]) - np.log1p(listeners(log))
-        usual_length = log.data.sum(dtype=np.float64) / log.shape[0]
-
-    def bm25(plays: csr_array) -> np.ndarray:
-        length = np.repeat(1 - BM25_B + BM25_B * plays.sum(axis=1) / usual_length, np.diff(plays.indptr))
-        return plays.data * (BM25_K1 + 1) / (BM25_K1 * length + plays.data) * rarity[plays.indices]
-
+    """Turns plays into confidences. BM25 takes the items' lengths from `log`."""
+    alpha: Any = settings.alpha
+    bm25: Any = _bm25(log) if settings.confidence == "bm25" else None
     weights = {
-        "plays": lambda plays: plays.data if settings.alpha == 1 else settings.alpha * plays.data,
-        "linear": lambda plays: 1 + settings.alpha * plays.data,
-        "log": lambda plays: 1 + settings.alpha * np.log1p(plays.data),
-        "bm25": lambda plays: settings.alpha * bm25(plays),
+        "relative": lambda plays: 1 + alpha * np.log1p(plays.data / settings.typical_plays),
+        "plays": lambda plays: plays.data if alpha == 1 else alpha * plays.data,
+        "linear": lambda plays: 1 + alpha * plays.data,
+        "log": lambda plays: 1 + alpha * np.log1p(plays.data),
+        "bm25": lambda plays: alpha * bm25(plays),
     }[settings.confidence]
     return lambda plays: csr_array(
         (weights(plays).astype(np.float32, copy=False), plays.indices, plays.indptr), shape=plays.shape
     )
+
+
+def _bm25(log: csr_array) -> Callable[[csr_array], np.ndarray]:
+    """As in implicit's own use of `bm25_weight`, an item is a document and its listeners are its words."""
+    totals = item_plays(log)
+    length = 1 - BM25_B + BM25_B * totals / totals.mean()
+
+    def weights(plays: csr_array) -> np.ndarray:
+        heard = np.diff(plays.indptr)
+        rarity = np.repeat(np.log(plays.shape[1]) - np.log1p(heard), heard)
+        return plays.data * (BM25_K1 + 1) / (BM25_K1 * length[plays.indices] + plays.data) * rarity
+
+    return weights

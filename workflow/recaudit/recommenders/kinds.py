@@ -23,11 +23,15 @@ def build(settings: Any, context: Any) -> Any:
     return getattr(import_module(f"recaudit.{module}"), name)(settings, context)
 
 
-def serve(model: Any, settings: Any, context: Any, plays: Any, k: int, seed: int) -> Any:
-    """The lists of a fitted model, through its re-ranker if it has one."""
+def serve(model: Any, settings: Any, context: Any, plays: Any, k: int, seed: int, heard: Any = None) -> Any:
+    """The lists of a model that has learnt from `plays`, through its re-ranker if it has one.
+
+    Without repeats they leave out `heard`, which is `plays` unless given.
+    """
+    heard = plays if heard is None else heard
     if not (rerank := settings.rerank):
-        return model.recommend(plays, k, settings.repeats, seed)
-    candidates = model.recommend(plays, rerank.candidates, settings.repeats, seed)
+        return model.recommend(heard, k, settings.repeats, seed)
+    candidates = model.recommend(heard, rerank.candidates, settings.repeats, seed)
     return import_module(f"recaudit.{RERANK}").rerank(candidates, rerank, context, plays, k, seed)
 
 

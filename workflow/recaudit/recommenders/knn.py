@@ -28,12 +28,13 @@ class ItemNeighbours:
         with warnings.catch_warnings(action="ignore", category=ParameterWarning):
             model.fit(csr_matrix(plays.sign()[:, order], dtype=np.float64), show_progress=False)
         back = np.argsort(order)
+        self.history = plays
         self.similarity = csr_array(model.similarity[back][:, back], dtype=np.float32)
 
     def recommend(self, plays: csr_array, k: int, repeats: bool, seed: int) -> Lists:
         def rank(rows: slice) -> tuple[np.ndarray, np.ndarray]:
             best = Best(plays, rows, k, repeats, seed)
-            best.offer_sparse(plays[rows].sign() @ self.similarity)
+            best.offer_sparse(self.history[rows].sign() @ self.similarity)
             return best.finish()
 
         return gather(map_blocks(rank, row_blocks(plays.shape[0], 2048)))

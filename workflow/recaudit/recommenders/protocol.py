@@ -19,7 +19,10 @@ class Recommender(Protocol):
         """Learn from users × items plays, afresh each time."""
 
     def recommend(self, plays: csr_array, k: int, repeats: bool, seed: int) -> Lists:
-        """Up to k distinct items for each user with a history; unheard ones only, unless `repeats`."""
+        """Up to k distinct items for each user with a history; none that is in `plays`, unless `repeats`.
+
+        Scores come from the fit alone. `plays` only says who has a history, and what to leave out.
+        """
 
 
 @dataclass(frozen=True)

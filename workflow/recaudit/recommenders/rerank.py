@@ -11,7 +11,6 @@ from recaudit.compute.kernel import inline, kernel
 from recaudit.compute.threads import map_blocks, row_blocks
 from recaudit.config.recommenders import Rerank
 from recaudit.data.log import listeners
-from recaudit.data.tastes import Tastes
 from recaudit.lists import Lists
 from recaudit.metrics.calibration import SMOOTHING
 from recaudit.recommenders.protocol import Context
@@ -19,17 +18,24 @@ from recaudit.seeds import generator
 
 
 def rerank(candidates: Lists, settings: Rerank, context: Context, plays: csr_array, k: int, seed: int) -> Lists:
+    """Served candidates fill the slots that were served. Those from outside the log stay among them, with no
+    listeners, style or provider.
+    """
     rows = np.empty((len(candidates.lengths), k), np.int32)
+    outside = (0, max(0, candidates.items.max(initial=0) + 1 - plays.shape[1]))
     if settings.method == "popularity":
-        penalise_popularity(candidates, listeners(plays), settings.strength, rows)
+        penalise_popularity(candidates, np.pad(listeners(plays), outside), settings.strength, rows)
     elif settings.method == "calibration":
         assert context.tastes
-        calibrate(candidates, context.tastes, settings.strength, rows)
+        membership = np.pad(context.tastes.membership, (outside, (0, 0)))
+        calibrate(candidates, membership, context.tastes.history, settings.strength, rows)
     else:
         assert context.artist_of is not None
+        artist_of = np.pad(context.artist_of, outside, constant_values=-1)
         order = generator(seed, "providers").permutation(len(rows))
-        _lift_providers(candidates.indptr, candidates.items, context.artist_of, order, settings.strength, rows)
-    return Lists.from_rows(rows, np.minimum(candidates.lengths, k))
+        _lift_providers(candidates.indptr, candidates.items, artist_of, order, settings.strength, rows)
+    lists = Lists.from_rows(rows, np.minimum(candidates.lengths, k))
+    return lists if candidates.given_ranks is None else lists.in_slots_of(candidates.where(candidates.ranks <= k))
 
 
 def penalise_popularity(candidates: Lists, audience: np.ndarray, strength: float, rows: np.ndarray) -> None:
@@ -41,21 +47,23 @@ def penalise_popularity(candidates: Lists, audience: np.ndarray, strength: float
     )
 
 
-def calibrate(candidates: Lists, tastes: Tastes, strength: float, rows: np.ndarray) -> None:
+def calibrate(
+    candidates: Lists, membership: np.ndarray, history: np.ndarray, strength: float, rows: np.ndarray
+) -> None:
     """After Steck (2018): add, one at a time, the item that maximises
     (1 − strength) × the list's summed relevance − strength × KL(history ‖ the list's styles).
 
     Relevance is divided by k, so that a list's sum is at most 1 and the two terms have like sizes.
     """
     # Items with the same mix of styles change the KL alike, so it is computed once per mix.
-    packed = np.packbits(tastes.membership > 0, axis=1)
+    packed = np.packbits(membership > 0, axis=1)
     _, first, mix_of = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
-    mixes = csr_array(tastes.membership[first])
+    mixes = csr_array(membership[first])
     styles = (mix_of.astype(np.int32), mixes.indptr, mixes.indices, mixes.data)
 
     def work(users: slice) -> None:
         indptr = candidates.indptr[users.start :]
-        _calibrate(indptr, candidates.items, *styles, tastes.history[users], strength, rows[users])
+        _calibrate(indptr, candidates.items, *styles, history[users], strength, rows[users])
 
     map_blocks(work, row_blocks(len(rows), 8192))
 

@@ -16,7 +16,7 @@ from recaudit.seeds import generator
 
 
 class ServedLists:
-    """Lists are cut to k first. Rows with a user or item outside the audited log then go, and are counted."""
+    """Lists are cut to k first. Rows with a user or item outside the audited log are then counted."""
 
     def __init__(self, settings: Served, context: Context) -> None:
         assert context.log
@@ -45,10 +45,7 @@ class ServedLists:
         pass
 
     def recommend(self, plays: csr_array, k: int, repeats: bool, seed: int) -> Lists:
-        return self.among(self.log.items, k, seed)
-
-    def among(self, known: pd.Index, k: int, seed: int) -> Lists:
-        """The lists, with only the `known` items and in their codes."""
+        """In the codes of `all_items`. Items from outside the log can be hits; `Lists.among` leaves them out."""
         by_id = np.lexsort((self.items.codes, self.users.codes))  # so that ties ignore the order of the rows
         ties = generator(seed, "ties").random(len(by_id))
         order = by_id[np.lexsort((ties, self.place[by_id], self.users.codes[by_id]))]
@@ -59,13 +56,13 @@ class ServedLists:
                 f"most users have no rank within k = {k}. Number each user's list from 1 or, if these are true "
                 "positions, raise k."
             )
-        users, items = (positions(self.log.users, self.users)[order], positions(known, self.items)[order])
+        users, items = (positions(self.log.users, self.users)[order], positions(self.all_items, self.items)[order])
         keep, steps = np.ones(len(order), bool), []
         for step, passes in {
             "read": True,
             f"cut to {k} per user": ranks <= k,
             "user is in the audited log": users >= 0,
-            "item is in the audited log": items >= 0,
+            "item is in the audited log": items < len(self.log.items),
         }.items():
             keep &= passes
             left = (np.count_nonzero(np.bincount(c.codes[order[keep]])) for c in (self.users, self.items))
@@ -73,7 +70,8 @@ class ServedLists:
         self.funnel = pd.DataFrame(steps, columns=["step", "users", "items", "rows"])
         if not keep.any():
             raise self._no_match(self.table.request.name, self.users, self.items)
-        return Lists.from_pairs(users[keep], items[keep], len(self.log.users), ranks[keep])
+        shown = (ranks <= k) & (users >= 0)
+        return Lists.from_pairs(users[shown], items[shown], len(self.log.users), ranks[shown])
 
     def outcomes(self) -> tuple[csr_array, float]:
         """The later plays of audited users, over `all_items` and further columns for unknown items, and

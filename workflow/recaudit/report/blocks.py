@@ -48,8 +48,9 @@ class Results:
     def rule(self) -> str:
         limits = self.audit.findings
         return (
-            f"A difference counts as a finding if its 95% interval is clear of zero and it is at least "
-            f"{limits.min_points:g} points and {limits.min_relative:.0%} of its baseline."
+            f"A difference counts as a finding if it is at least {limits.min_points:g} points and "
+            f"{limits.min_relative:.0%} of its baseline, and its interval is clear of zero. The intervals are "
+            "simultaneous: wide enough that all of one kind hold together 95% of the time."
         )
 
 

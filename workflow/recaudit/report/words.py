@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from recaudit.stats import judged_bounds
+
 
 def number(value: float, form: str) -> str:
     return (
@@ -18,8 +20,8 @@ def numbers(values: Iterable[float], form: str) -> list[str]:
 
 
 def estimate(row: Any, column: str, form: str, unit: str = "") -> str:
-    """`0.31 (0.29 to 0.33)`, or the value alone if it has no interval."""
-    value, low, high = (row[f"{column}{end}"] for end in ("", "_low", "_high"))
+    """`0.31 (0.29 to 0.33)`, or the value alone if it has no interval. The interval is the one that is judged."""
+    value, (low, high) = row[column], judged_bounds(row, column)
     interval = "" if pd.isna(low) else f" ({number(low, form)} to {number(high, form)})"
     return number(value, form) + unit + interval.replace(" ", "\u00a0").replace("\u00a0(", " (")
 
@@ -31,7 +33,9 @@ def estimates(table: pd.DataFrame, column: str, form: str) -> list[str]:
 def compared(row: Any, other: Any, column: str) -> int:
     """+1 or −1 if the 95% interval of the difference is clear of zero, else 0. The two count as independent."""
     difference = row[column] - other[column]
-    margin = math.hypot(*(side[f"{column}_high"] - side[column] for side in (row, other)))
+    # The longer arm of an interval, since the other may have been cut to the measure's range.
+    arms = [max(abs(bound - side[column]) for bound in judged_bounds(side, column)) for side in (row, other)]
+    margin = math.hypot(*arms)
     return int(difference > margin) - int(difference < -margin)
 
 

@@ -113,13 +113,12 @@ class Table:
         return {name: column for name, column in columns.items() if 2 <= len(column.categories) <= most}
 
     def how_it_was_read(self, roles: tuple[str, ...], attributes: Collection[str] = ()) -> str:
-        """A note for the funnel, so that no column is used or left out unseen."""
+        """A note for the funnel, so that no column is used or left out unseen. The join adds the `attributes`."""
         header = self.format.header
         used = {role: header[at] for role, at in self.format.roles.items() if role in roles}
         unused = [name for name in header if name and name not in (*used.values(), *attributes)]
         notes = {
             ", ".join(f"{role} from {name}" for role, name in used.items()): True,
-            f"grouped by: {', '.join(attributes)}": attributes,
             f"not used: {', '.join(unused)}": unused,
             f"title rows skipped: {self.format.title_rows}": self.format.title_rows,
         }

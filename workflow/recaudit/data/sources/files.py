@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from recaudit.config.dataset import Files, InteractionsFile, ItemsFile, TagsFile, UsersFile
+from recaudit.data.attributes import Attributes
 from recaudit.data.catalogue import Metadata
 from recaudit.data.log import Interactions
 from recaudit.data.reader import columns
@@ -102,16 +103,21 @@ def read_items(file: ItemsFile, source: Source | None = None) -> Metadata:
             )
     keep = _one_row_each(table, "item", pd.concat([items, attributes], axis=1, ignore_index=True))
     note = table.how_it_was_read(tuple(columns.ITEMS.usual), list(attributes))
-    return Metadata(items=items[keep], item_attributes=attributes[keep], items_note=note)
+    return Metadata(items=items[keep], item_attributes=_attributes(table, file, attributes[keep]), items_note=note)
 
 
-def read_users(file: UsersFile, source: Source | None = None) -> tuple[pd.DataFrame, str]:
+def read_users(file: UsersFile, source: Source | None = None) -> tuple[Attributes, str]:
     """The attributes by user id, and how the table was read."""
     table = Table(file, columns.USERS, source)
     ids = table.ids("user")
     attributes = pd.DataFrame(table.attributes(), index=range(len(ids)))
     keep = _one_row_each(table, "user", pd.concat([pd.Series(ids), attributes], axis=1, ignore_index=True))
-    return attributes.set_axis(pd.Index(ids).astype("str"))[keep], table.how_it_was_read(("user",), list(attributes))
+    by_id = attributes.set_axis(pd.Index(ids).astype("str"))[keep]
+    return _attributes(table, file, by_id), table.how_it_was_read(("user",), list(attributes))
+
+
+def _attributes(table: Table, file: ItemsFile | UsersFile, columns: pd.DataFrame) -> Attributes:
+    return Attributes(columns, f"{table.request.name}, {table.request.key('attributes')}" if file.attributes else "")
 
 
 def read_tags(file: TagsFile, source: Source | None = None) -> tuple[pd.DataFrame, str]:

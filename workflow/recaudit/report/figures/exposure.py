@@ -34,15 +34,15 @@ def lorenz(curves: pd.DataFrame, levels: dict[str, str]) -> Figure:
 
 
 def style_gains(styles: pd.DataFrame) -> Figure:
-    axis = "Share of lists less share of listening (percentage points)"
+    axis = "Share of lists less share of mirror lists (percentage points)"
     return dot_plot(styles, "style", "recommender", [("gain_points", axis, {})])[0]
 
 
 def user_types(groups: pd.DataFrame) -> Figure:
     titles = {
-        "popularity_lift": "Popularity lift",
-        "popularity_miscalibration": "Popularity miscalibration (bits)",
-        "style_miscalibration": "Style miscalibration (bits)",
+        "excess_popularity_lift": "Excess\npopularity lift",
+        "excess_popularity_miscalibration": "Excess popularity\nmiscalibration (bits)",
+        "excess_style_miscalibration": "Excess style\nmiscalibration (bits)",
     }
     columns = [(column, title, dict[str, str]()) for column, title in titles.items() if column in groups]
     figure, _ = dot_plot(groups, "group", "recommender", columns)

@@ -6,9 +6,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from recaudit.report.figures.style import GREY, curve, dot_plot, label, legend, look, panels
-from recaudit.stats import summarise
+from recaudit.stats import POSITIVE, summarise
 
 CONTROL_LINES = {"replay": ":", "stale": "--"}
+CONTROL_NAMES = {"replay": "its replay control", "stale": "with no feedback (stale)"}
 
 
 def concentration(curves: pd.DataFrame, controls: Mapping[str, Mapping[str, str]], levels: dict[str, str]) -> Figure:
@@ -25,7 +26,7 @@ def concentration(curves: pd.DataFrame, controls: Mapping[str, Mapping[str, str]
                 curve(axes, lines.get_group((control, metric)), "round", "value", **thin)
         axes.set(title=title, xlabel="Round", ylim=(None, min(axes.get_ylim()[1], 1.005)))
     kinds = {
-        f"its {kind} control": {"color": GREY, "ls": CONTROL_LINES[kind]} for its in controls.values() for kind in its
+        CONTROL_NAMES[kind]: {"color": GREY, "ls": CONTROL_LINES[kind]} for its in controls.values() for kind in its
     }
     legend(figure, {scenario: look(at) for at, scenario in enumerate(controls)} | kinds, columns=6)
     return figure
@@ -33,7 +34,7 @@ def concentration(curves: pd.DataFrame, controls: Mapping[str, Mapping[str, str]
 
 def tracked(items: pd.DataFrame) -> Figure:
     """Ferraro et al.'s Figure 3, with a panel per scenario."""
-    reach = summarise(items, ["scenario", "item", "round"], ["users_reached"]).groupby(["scenario", "item"])
+    reach = summarise(items, ["scenario", "item", "round"], {"users_reached": POSITIVE}).groupby(["scenario", "item"])
     scenarios, songs = items["scenario"].unique(), items.drop_duplicates("item")
     figure, grid = panels(1, len(scenarios), 3.1, sharey=True)
     for axes, scenario in zip(grid[0], scenarios, strict=True):

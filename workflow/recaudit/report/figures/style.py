@@ -17,6 +17,8 @@ from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from recaudit.stats import judged_bounds
+
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ as well.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 MARKERS = "os^Dv<>P"
@@ -97,7 +99,7 @@ def dots(axes: Axes, table: pd.DataFrame, rows: Sequence[str], by: str, x: str, 
     series, count = slot
     y = pd.Index(rows).get_indexer(table[by]) + (series % count - (count - 1) / 2) * min(0.25, 0.7 / count)
     if f"{x}_low" in table:
-        axes.hlines(y, table[f"{x}_low"], table[f"{x}_high"], color=look(series)["color"], lw=1)
+        axes.hlines(y, *judged_bounds(table, x), color=look(series)["color"], lw=1)
     axes.plot(table[x], y, ls="none", ms=3.5, **look(series))
 
 

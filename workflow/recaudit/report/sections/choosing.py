@@ -108,7 +108,8 @@ def _walks(results: Results) -> tuple[list[Block], list[str]]:
         "The recommender's part": estimates(rows, "gap_minus_neutral", "+.1f"),
     }
     caption = (
-        "The share of their own style in all that its fans take, with 95% intervals over fans and fits. ▲ and ▼ mark "
+        "The share of their own style in all that its fans take, with simultaneous 95% intervals over fans and fits. "
+        "▲ and ▼ mark "
         "findings against relative utility"
     )
     return [

@@ -15,7 +15,8 @@ CONTROLS = {
     "replay": "A replay control adds as many plays, but drawn from each user's own history, so the difference from it "
     "is the effect of following the lists.",
     "stale": "Where heard items are left out, following the lists also uses up the top of each user's ranking. A stale "
-    "control does that under a model that is never retrained, so the difference from it is the effect of retraining.",
+    "control does that with no feedback: each round's model is fitted afresh, but to the original log. The difference "
+    "from it is the effect of feedback.",
 }
 USERS = {
     "accept-all": "accept all",
@@ -102,8 +103,8 @@ def _trend(row: pd.Series, scenario: pd.Series) -> str:
     )
     if pd.notna(row["minus_stale"]):
         return (
-            f"{sentence} A model that is never retrained ends at {row['last'] - row['minus_stale']:.3f}, as users work "
-            f"down its ranking; retraining adds {estimate(row, 'minus_stale', '+.3f')}."
+            f"{sentence} With no feedback it ends at {row['last'] - row['minus_stale']:.3f}, as users work down "
+            f"their rankings; the effect of feedback is {estimate(row, 'minus_stale', '+.3f')}."
         )
     if pd.notna(row["minus_replay"]):
         return f"{sentence} Against its replay control it ends at {estimate(row, 'minus_replay', '+.3f')}."
@@ -119,6 +120,7 @@ def _scenarios(rows: pd.DataFrame) -> Grid:
             "Heard items": np.where(rows["repeats"], "allowed", "left out"),
             "Users": rows["users"],
             "Items taken": [f"{picks} of {k}" for picks, k in zip(rows["picks"], rows["k"], strict=True)],
+            "Plays that each gains": numbers(rows["plays_added"], ",.7g"),
         },
     )
 
@@ -148,7 +150,7 @@ def _trends(results: Results, scenarios: list[str], metric: str, title: str) -> 
 def _beside_published(results: Results) -> list[Block]:
     if results.audit.dataset.source != "taste-profile":
         return []
-    rows = results.table("feedback_trends", scenario=list(named(results)["scenario"][:2]), metric=list(published.LOOP))
+    rows = results.table("feedback_trends", scenario=list(named(results)["scenario"][:4]), metric=list(published.LOOP))
     columns = {
         "Measure": rows["metric"].str.replace("_", " "),
         "Scenario": rows["scenario"],

@@ -16,11 +16,12 @@ def section(results: Results) -> Section:
         "What happens to users and items outside the filtered log, such as new releases.": True,
         "How real people respond. Simulated users follow simple rules, their tastes never change, and nobody joins "
         "or leaves.": len(results.table("scenarios")) + len(results.table("walks")) > 0,
-        "Styles as a musicologist or an editor would draw them. They come from tags, and many are tested at once "
-        "with no correction other than a minimum effect.": audit.has_tags,
+        "Styles as a musicologist or an editor would draw them. They come from tags.": audit.has_tags,
         "Uncertainty beyond what each interval says that it covers. Gini and coverage describe these lists exactly, "
         "and have no sampling interval.": True,
-        "How one round of a stand-in varies with its seed. Intervals over users are those of one fit; round 1 of the "
-        "loop's replicates shows other fits.": any(model.kind != "lists" for model in audit.recommenders.values()),
+        "How one round of a stand-in varies with its seed. Intervals over users are those of one fit. Only the gains "
+        "and losses of providers, attributes, styles and popularity bands are checked against other fits.": any(
+            model.kind != "lists" for model in audit.recommenders.values()
+        ),
     }
     return Section("limits", "What this audit cannot show", [[limit for limit, applies in limits.items() if applies]])

@@ -25,7 +25,8 @@ def section(results: Results) -> Section | None:
         finding,
         *_most_amplified(results, first),
         *(
-            f"With ALS at {results.audit.paradox.als.factors} factors in place of nearest neighbours, {_verdict(row)}"
+            f"With untuned ALS at {results.audit.paradox.als.factors} factors in place of nearest neighbours, "
+            f"{_verdict(row)}"
             for _, row in verdicts.iloc[len(scenarios) :].iterrows()
         ),
         _verdicts(verdicts),

@@ -2,10 +2,12 @@
 
 import pandas as pd
 
+from recaudit.metrics.mirror import DRAWS
 from recaudit.metrics.shares import RANK_BANDS
 from recaudit.report import published
 from recaudit.report.blocks import Block, Grid, Heading, Lookup, Picture, Results, Section
 from recaudit.report.figures import exposure as figures
+from recaudit.report.sections import named
 from recaudit.report.words import estimate, estimates, numbers, quoted
 
 LOOKUP_CELLS = 250_000  # per table; keeps the page under 10 MB
@@ -27,18 +29,17 @@ def section(results: Results) -> Section:
     )
     finding = (
         f"The recommender {quoted(lead)} {reach}, and the Gini of their audiences is {summary['artist_gini']:.2f}. "
-        f"Its users' own histories, cut to the length of their lists, miss "
-        f"{1 - summary['matched_artist_coverage']:.0%}, with a Gini of {summary['matched_artist_gini']:.2f}. Its "
-        f"popularity lift is {estimate(summary, 'popularity_lift', '+.0%')}: it lists items that are "
-        f"{1 + summary['popularity_lift']:.2f} times as popular as those its users have heard."
+        f"Mirror lists, drawn from its users' own plays, miss {1 - summary['matched_artist_coverage']:.0%}, with a "
+        f"Gini of {summary['matched_artist_gini']:.2f}. {_lift(summary)} Of what it lists, {summary['heard_pct']:.0f}% "
+        "is already in that user's history."
     )
     blocks: list[Block] = [
         finding,
         f"A Gini of 0 means that all get the same, and 1 that one gets all. Lists hold up to {results.audit.k} items "
-        f"and histories {size['rows'] / size['users']:.0f} on average. Fewer items, or fewer users, look more "
-        "concentrated for that reason alone. So hold each recommender against its matched lists, which give the same "
-        "users as many items from their own histories, or all of a shorter history. The curves and rows for listening "
-        "are of whole histories.",
+        f"and histories {size['rows'] / size['users']:.0f} on average. Even lists with no bias look concentrated and "
+        "popular beside whole histories, because they are short and hold an item once. So the baseline for every gain "
+        "and loss is mirror lists: for each list, as many of that user's own items, drawn by their plays, averaged "
+        f"over {DRAWS} draws. The curves and rows for listening are of whole histories.",
         _matched(results),
         Picture(
             "lorenz",
@@ -48,27 +49,37 @@ def section(results: Results) -> Section:
         *(_concentration(results, level, noun) for level, noun in results.levels.items()),
         _popularity(results),
         Heading(f"{artist.title()}s, one by one"),
-        f"The baseline for a gain is the share that the {artist} would get if each list mirrored its own user's "
-        "plays. Unlike the share of all plays, it gives every user the same weight, as lists do.",
-        *_extremes(artists, lead, artist),
-        *_attributes(results),
+        *named.providers(results),
+        *named.attributes(results),
         lookup(results, "artist", "artist", artist.title()),
         bands(results, "artist", artist),
     ]
     return Section("providers", f"Which {artist}s gain, lose or get nothing", blocks, [finding])
 
 
+def _lift(summary: pd.Series) -> str:
+    lift = estimate(summary, "excess_popularity_lift", "+.0%")
+    return {
+        "above": f"It lists more popular items than they do: the excess popularity lift is {lift}.",
+        "below": f"It lists less popular items than they do: the excess popularity lift is {lift}.",
+        "none": f"Its items are about as popular as theirs, or not clearly otherwise: the excess lift is {lift}.",
+    }.get(summary["popularity_lift_finding"], "Too few users have a list to judge whether it favours popular items.")
+
+
 def _matched(results: Results) -> Grid:
     rows = results.table("exposure_summary")
     return Grid(
-        f"Distinct users reached by each {results.artist}, beside the matched lists",
+        f"Distinct users reached by each {results.artist}, beside the mirror lists. The excess lift is over those. "
+        "The lift over whole histories is the figure that papers give, and need not be 0 for lists with no bias",
         {
             "Recommender": rows["recommender"],
             "Gini": numbers(rows["artist_gini"], ".3f"),
-            "Matched Gini": numbers(rows["matched_artist_gini"], ".3f"),
+            "Mirror Gini": numbers(rows["matched_artist_gini"], ".3f"),
             "Coverage": numbers(rows["artist_coverage"], ".1%"),
-            "Matched coverage": numbers(rows["matched_artist_coverage"], ".1%"),
-            "Popularity lift": estimates(rows, "popularity_lift", "+.0%"),
+            "Mirror coverage": numbers(rows["matched_artist_coverage"], ".1%"),
+            "Already heard": numbers(rows["heard_pct"] / 100, ".0%"),
+            "Excess lift": estimates(rows, "excess_popularity_lift", "+.0%"),
+            "Lift over histories": numbers(rows["popularity_lift"], "+.0%"),
         },
     )
 
@@ -96,47 +107,11 @@ def _popularity(results: Results) -> Grid:
             "Recommender": rows["recommender"],
             "Band": rows["band"],
             "Items": numbers(rows["items"], ","),
-            "% of histories": numbers(rows["baseline_pct"], ".1f"),
-            "% of lists": estimates(rows, "recommended_pct", ".1f"),
+            "% of mirror lists": numbers(rows["baseline_pct"], ".1f"),
+            "% of lists": numbers(rows["recommended_pct"], ".1f"),
+            "Gain (points)": estimates(rows, "gain_points", "+.1f"),
         },
     )
-
-
-def _gains(rows: pd.DataFrame) -> dict[str, list[str]]:
-    return {
-        "Baseline %": numbers(rows["baseline_pct"], ".3f"),
-        "Recommended %": numbers(rows["recommended_pct"], ".3f"),
-        "Gain (points)": numbers(rows["gain_points"], "+.3f"),
-    }
-
-
-def _extremes(artists: pd.DataFrame, lead: str, artist: str) -> list[Block]:
-    parts = {
-        "gain most": artists[artists["gain_points"] > 0].nlargest(5, "gain_points"),
-        "lose most": artists[artists["gain_points"] < 0].nsmallest(5, "gain_points"),
-        "get nothing, despite the most listeners": artists[artists["users_reached"] == 0].nlargest(5, "listeners"),
-    }
-    return [
-        Grid(
-            f"Those who {what}, under {quoted(lead)}",
-            {artist.title(): rows["artist"], "Listeners": numbers(rows["listeners"], ",")} | _gains(rows),
-        )
-        for what, rows in parts.items()
-        if len(rows)
-    ]
-
-
-def _attributes(results: Results) -> list[Block]:
-    blocks: list[Block] = []
-    for attribute, rows in results.table("attribute_exposure").groupby("attribute", sort=False):
-        largest = rows.groupby("value")["baseline_pct"].mean().nlargest(12).index
-        shown = pd.concat(rows[rows["value"] == value] for value in largest)
-        unlisted = [f"{none:,} of {of:,}" for none, of in zip(shown["artists_unlisted"], shown["artists"], strict=True)]
-        columns = (
-            {"Value": shown["value"], "Recommender": shown["recommender"]} | _gains(shown) | {"Get nothing": unlisted}
-        )
-        blocks.append(Grid(f"By {attribute}" + ("" if len(shown) == len(rows) else ": the 12 largest groups"), columns))
-    return blocks
 
 
 def lookup(results: Results, kind: str, column: str, title: str) -> Lookup:
@@ -177,9 +152,10 @@ def bands(results: Results, kind: str, noun: str) -> Grid:
     }
     for at, side in enumerate(("listened", "recommended")):
         columns[f"{side.title()}, mean %"] = numbers(rows[f"{side}_mean_pct"], ".4f")
-        if results.audit.dataset.source == "taste-profile":
+        if results.audit.dataset.source == "taste-profile" and kind == "artist":  # tags have a table of their own
             columns[f"Published ({side})"] = numbers(
                 (published.TABLE_1[kind, band][at] for band in rows["band"]), ".4f"
             )
         columns[f"{side.title()}, total %"] = numbers(rows[f"{side}_total_pct"], ".1f")
+    columns["Mirror lists, total %"] = numbers(rows["baseline_total_pct"], ".1f")
     return Grid(f"Shares by rank in plays, as in Table 1 of Ferraro et al. The mean is per {noun}", columns)

@@ -1,37 +1,34 @@
 """Whether the recommender is any good."""
 
-from recaudit.config.scenarios import tested_for_accuracy
+import pandas as pd
+
+from recaudit.config.scenarios import rival_name, tested_for_accuracy
 from recaudit.report.blocks import Block, Grid, Results, Section
+from recaudit.report.sections import tuning
 from recaudit.report.sections.dropped import GRAVE
 from recaudit.report.words import compared, estimate, estimates, listed, numbers, quoted
 
 TITLE = "Whether the recommender is any good"
 MOST_SENTENCES = 3
+RIVALS = {"popular": "recommending the most popular items", "knn": "item neighbours (kNN)"}
+VERDICTS = {-1: "less accurate than", 0: "not clearly more or less accurate than", 1: "more accurate than"}
 
 
 def section(results: Results) -> Section | None:
+    tuned, too_small = tuning.blocks(results), tuning.warnings(results)
     if not len(table := results.table("accuracy")):
-        return None
+        return Section("quality", TITLE, ["Accuracy was not tested.", *tuned], warnings=too_small) if tuned else None
     if table["ndcg"].isna().all():
-        return Section("quality", TITLE, ["This cannot be judged: no user has two items, so none can be held out."])
+        reason = "This cannot be judged: no user has two items, so none can be held out."
+        return Section("quality", TITLE, [reason, *tuned], warnings=too_small)
     audit, tested, rows = results.audit, tested_for_accuracy(results.audit), table.set_index("recommender")
-    popular = next(name for name, model in tested.items() if model.kind == "popular" and not model.rerank)
-    findings = []
-    names = [name for name in audit.recommenders if name in tested and name != popular]
-    for name in sorted(names, key=lambda name: name != results.lead):
-        ours = f"NDCG at {audit.k} is {estimate(rows.loc[name], 'ndcg', '.3f')}"
-        rival = rows.loc[f"{name}.popular" if tested[name].kind == "lists" else popular]
-        missing = rows.loc[name, "users_without_list"]
-        verdict = ["less accurate than", "not clearly more or less accurate than", "more accurate than"]
-        findings.append(
-            f"{quoted(name)} is {verdict[compared(rows.loc[name], rival, 'ndcg') + 1]} recommending the most popular "
-            f"items: {ours} against {estimate(rival, 'ndcg', '.3f')}."
-            + (f" The {missing:,} users who have no list from it score 0." if missing else "")
-        )
+    names = [name for name in audit.recommenders if name in tested and name != rival_name(tested, "popular")]
+    findings = [_sentence(results, name, rows) for name in sorted(names, key=lambda name: name != results.lead)]
     blocks: list[Block] = [
         *findings[:MOST_SENTENCES],
         f"In the held-out test, a model is fitted without {audit.accuracy.held_out:.0%} of each user's items, and "
-        "then asked for unheard items. So two models that differ only in allowing repeats score the same.",
+        "then asked for unheard items. So two models that differ only in allowing repeats score the same, and the "
+        "score says nothing of the heard items in their lists.",
         Grid(
             "Accuracy: means with 95% intervals over users. Compare rows only within one test",
             {
@@ -39,17 +36,23 @@ def section(results: Results) -> Section | None:
                 "Test": table["test"],
                 "Users": numbers(table["users"], ","),
                 "Without a list": numbers(table["users_without_list"], ","),
+                "Already heard": numbers(table["heard_pct"] / 100, ".0%"),
                 f"Recall at {audit.k}": estimates(table, "recall", ".3f"),
                 f"NDCG at {audit.k}": estimates(table, "ndcg", ".3f"),
             },
         ),
     ]
+    if (table["test"] != "held out").any():
+        blocks.append(
+            "The rivals of served lists fill the same slots for the same users. They leave out heard items if the "
+            "served lists do so, or nearly."
+        )
     if untested := [name for name in audit.recommenders if name not in tested]:
         blocks.append(
             f"The accuracy of {listed(untested)} is unknown: served lists cannot be refitted, and no later plays "
             "were given as outcomes."
         )
-    warnings = []
+    warnings = too_small
     for _, row in table[table["unmatched"] > 0].drop_duplicates("test").iterrows():
         sentence = (
             f"In the {row['test']}, {row['unmatched']:.1%} of the rows match nothing. Those of unknown users are left "
@@ -57,4 +60,17 @@ def section(results: Results) -> Section | None:
         )
         blocks.append(sentence)
         warnings += [sentence] if 1 - row["unmatched"] < GRAVE else []
-    return Section("quality", TITLE, blocks, findings[:1], warnings)
+    return Section("quality", TITLE, blocks + tuned, findings[:1], warnings)
+
+
+def _sentence(results: Results, name: str, rows: pd.DataFrame) -> str:
+    tested, ours, verdicts = tested_for_accuracy(results.audit), rows.loc[name], []
+    for kind, words in RIVALS.items():
+        rival = f"{name}.{kind}" if tested[name].kind == "lists" else rival_name(tested, kind)
+        if rival != name:
+            verdict = VERDICTS[compared(ours, rows.loc[rival], "ndcg")]
+            verdicts.append(f"{verdict} {words}, at {estimate(rows.loc[rival], 'ndcg', '.3f')}")
+    missing = ours["users_without_list"]
+    score = f"its NDCG at {results.audit.k} is {estimate(ours, 'ndcg', '.3f')}"
+    unlisted = f" The {missing:,} users who have no list from it score 0." if missing else ""
+    return f"{quoted(name)} is {', and '.join(verdicts)}: {score}.{unlisted}"

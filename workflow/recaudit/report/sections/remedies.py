@@ -14,6 +14,8 @@ def section(results: Results) -> Section | None:
         return None
     artist, name, base = results.artist, str(results.audit.remedies.recommender), table.iloc[0]
     system = quoted(name) + " without its own re-ranker" * bool(results.audit.recommenders[name].rerank)
+    if results.audit.recommenders[name].kind != "lists" and results.audit.recommenders[name].repeats:
+        system += " with heard items left out"
     if table["ndcg"].isna().all():
         return Section("remedies", TITLE, ["This cannot be judged, since accuracy cannot."])
     if base["candidates"] <= results.audit.k:
@@ -45,6 +47,9 @@ def section(results: Results) -> Section | None:
     strengths = ", ".join(number(strength, "g") for strength in table["strength"].unique())
     blocks: list[Block] = [
         sentence,
+        "Exposure and accuracy are both those of the lists as served."
+        if results.audit.recommenders[name].kind == "lists"
+        else "Exposure and accuracy are both those of lists without heard items, since only those can be tested.",
         Picture(
             "remedies",
             exposure.trade_off(table, artist, results.audit.has_tags),

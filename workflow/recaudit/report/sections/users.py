@@ -1,49 +1,69 @@
 """Which users bear it."""
 
+import pandas as pd
+
+from recaudit.metrics.listening import BY_TASTE
 from recaudit.report.blocks import Block, Grid, Picture, Results, Section
 from recaudit.report.figures import exposure as figures
-from recaudit.report.words import compared, estimate, estimates, numbers, quoted
+from recaudit.report.words import estimate, estimates, numbers, quoted
+from recaudit.stats import MIN_GROUP
 
-BY_TASTE = "taste for the popular"
 MOST_GROUPS = 12
+MEASURES = {"popularity_lift": "+.0%", "popularity_miscalibration": "+.2f", "style_miscalibration": "+.2f"}
+MARKS = {"above": " ▲", "below": " ▼"}
 
 
 def section(results: Results) -> Section:
     groups, types = results.table("user_groups"), results.table("user_groups", attribute=BY_TASTE)
-    aspect = "style" if results.audit.has_tags else "popularity"
-    measure, findings = f"{aspect}_miscalibration", []
-    ends = results.table("user_groups", attribute=BY_TASTE, recommender=results.lead, group=["niche", "mainstream"])
-    if len(ends) == 2:
-        niche, mainstream = ends.iloc[0], ends.iloc[1]
-        verdict = {
-            1: "fit niche users worse than mainstream users",
-            -1: "fit mainstream users worse than niche users",
-            0: "show no clear gap between niche and mainstream users",
-        }[compared(niche, mainstream, measure)]
-        findings.append(
-            f"In {aspect}, the lists of {quoted(results.lead)} {verdict}: miscalibration is "
-            f"{estimate(niche, measure, '.2f', ' bits')} for niche users and "
-            f"{estimate(mainstream, measure, '.2f')} for mainstream users. The popularity lift is "
-            f"{estimate(niche, 'popularity_lift', '+.0%')} for the first and "
-            f"{estimate(mainstream, 'popularity_lift', '+.0%')} for the second."
-        )
+    findings = _by_taste(results)
     blocks: list[Block] = [
         *findings,
-        "Miscalibration is how far a user's list is from their own listening; 0 is a perfect match. Popularity lift "
-        "is how much more popular the listed items are than those the user has heard; 1, or +100%, means twice as "
-        "popular. Niche and mainstream users are the fifths whose items are least and most popular. "
-        "Groups under 30 users are pooled.",
+        "Miscalibration is how far a user's list is from their own listening. No short list matches perfectly, so "
+        "what counts is the excess over their mirror lists. The excess popularity lift is how much more popular the "
+        "listed items are than those of the mirror lists; +100% means twice as popular. Niche and mainstream users "
+        "are the fifths whose items are least and most popular.",
+        "▲ and ▼ mark a group whose excess is clearly above or below that of all other users, allowing for the number "
+        f"of groups and measures. Groups under {MIN_GROUP} users are pooled, with a larger one if they could otherwise "
+        "be had by subtraction.",
     ]
     if len(types):
         blocks.append(Picture("user_types", figures.user_types(types), "Means, with 95% intervals over users."))
-    for attribute, rows in groups[groups["attribute"] != BY_TASTE].groupby("attribute", sort=False):
+    for attribute, rows in groups.groupby("attribute", sort=False):
         largest = rows.groupby("group")["users"].max().nlargest(MOST_GROUPS).index
         shown = rows[rows["group"].isin(largest)].sort_values("group", kind="stable")
-        columns = {"Group": shown["group"], "Recommender": shown["recommender"], "Users": numbers(shown["users"], ",")}
-        for column in ("popularity_lift", "popularity_miscalibration", "style_miscalibration"):
-            columns |= (
-                {column.replace("_", " ").capitalize(): estimates(shown, column, ".2f")} if column in shown else {}
-            )
+        names = shown["group"].where(shown["includes"] == "", shown["group"] + " with " + shown["includes"])
+        columns = {"Group": names, "Recommender": shown["recommender"], "Users": numbers(shown["users"], ",")}
+        for measure, form in MEASURES.items():
+            if measure in shown:
+                marks = shown[f"{measure}_finding"].map(lambda found: MARKS.get(found, ""))
+                columns[f"Excess {measure.replace('_', ' ')}"] = estimates(shown, f"excess_{measure}", form) + marks
         part = "" if len(shown) == len(rows) else f": the {MOST_GROUPS} largest groups"
         blocks.append(Grid("All users" if attribute == "all" else f"By {attribute}{part}", columns))
     return Section("users", "Which users bear it", blocks, findings)
+
+
+def _by_taste(results: Results) -> list[str]:
+    ends = results.table("user_groups", attribute=BY_TASTE, recommender=results.lead, group=["niche", "mainstream"])
+    if len(ends) < 2:
+        return []
+    aspect = "style" if results.audit.has_tags else "popularity"
+    measure, niche, mainstream = f"{aspect}_miscalibration", ends.iloc[0], ends.iloc[1]
+    return [
+        f"In {aspect}, the lists of {quoted(results.lead)} {_verdict(ends, measure)}: their miscalibration exceeds "
+        f"that of mirror lists by {estimate(niche, f'excess_{measure}', '.2f', ' bits')} for niche users and by "
+        f"{estimate(mainstream, f'excess_{measure}', '.2f')} for mainstream users. The excess popularity lift is "
+        f"{estimate(niche, 'excess_popularity_lift', '+.0%')} for the first and "
+        f"{estimate(mainstream, 'excess_popularity_lift', '+.0%')} for the second."
+    ]
+
+
+def _verdict(ends: pd.DataFrame, measure: str) -> str:
+    words = {"above": "worse", "below": "better"}
+    found = [
+        f"{group} users {words[side]}"
+        for group, side in zip(ends["group"], ends[f"{measure}_finding"], strict=True)
+        if side in words
+    ]
+    if found:
+        return f"fit {' and '.join(found)} than the rest"
+    return "fit neither niche nor mainstream users clearly worse than the rest"

@@ -1,0 +1,33 @@
+# Both papers joined on real data, with the tuned model and the paper's. docs/findings.md gives the results.
+# Put MovieLens 100K, as RecBole keeps it, in resources/ml-100k/ (docs/reproducing.md). A rating is one play.
+name: ml-100k
+dataset:
+  source: files
+  interactions: {path: resources/ml-100k/ml-100k.inter, user: "user_id:token", item: "item_id:token", plays: none}
+  items:
+    path: resources/ml-100k/ml-100k.item
+    item: "item_id:token"
+    title: "movie_title:token_seq"
+    artist: none
+    attributes: []
+  tags: {path: resources/ml-100k/ml-100k.item, item: "item_id:token", tag: "class:token_seq", joined_by: " "}
+  users: {path: resources/ml-100k/ml-100k.user, user: "user_id:token", attributes: ["gender:token", "occupation:token"]}
+filter: {min_item_users: 5, min_user_items: 5}
+recommenders:
+  als: {kind: als}
+  als-unheard: {kind: als, repeats: false}
+  paper-als: {kind: als, confidence: plays, alpha: 1, regularization: 0.01}
+  paper-als-unheard: {kind: als, confidence: plays, alpha: 1, regularization: 0.01, repeats: false}
+feedback:
+  replicates: 5
+  scenarios:
+    paper: {recommender: als, users: accept-all}
+    unheard: {recommender: als-unheard, users: accept-all}
+    blind: {recommender: als, users: random}
+    choosing: {recommender: als, users: utility}
+    paper-als: {recommender: paper-als, users: accept-all, plays_added: 1}
+    paper-als-unheard: {recommender: paper-als-unheard, users: accept-all, plays_added: 1}
+remedies:
+  loop_strength: 0.2
+paradox:
+  worlds: 0

@@ -1,0 +1,33 @@
+"""The shares of tags (Ferraro et al. 2019, Figure 1 and Table 1), by each way of counting them."""
+
+import numpy as np
+import pandas as pd
+
+from recaudit.config.audit import TagCounting
+from recaudit.errors import AuditError
+from recaudit.metrics.gains import Comparison, percent
+from recaudit.metrics.listening import Listening
+from recaudit.metrics.shares import ranked
+
+
+def tag_exposures(heard: Listening, shown: Comparison, counting: TagCounting) -> dict[str, pd.DataFrame]:
+    """By rule: each tag's part of all that the plays, the lists and the mirror lists credit to tags."""
+    weight = heard.catalogue.tags["weight"].to_numpy(np.float64)
+    credits = {"once": np.ones(len(weight)), "weight": weight, "strong": 1.0 * (weight >= counting.min_weight)}
+    if len(weight) and not credits[counting.rule].any():
+        raise AuditError(
+            f"tag_counting: no tag counts under the rule {counting.rule}, as the greatest weight is "
+            f"{weight.max():g}. Set tag_counting.rule to once, or lower tag_counting.min_weight."
+        )
+    return {rule: _tag_exposure(heard, shown, credit) for rule, credit in credits.items()}
+
+
+def _tag_exposure(heard: Listening, shown: Comparison, credit: np.ndarray) -> pd.DataFrame:
+    counted = heard.catalogue.tags[credit > 0]
+    items, tags, credit = counted["item"].to_numpy(), counted["tag"].array, credit[credit > 0]
+    amounts = {"listened_pct": heard.item_plays, "recommended_pct": shown.slots, "baseline_pct": shown.mirror.slots}
+    shares = {
+        name: percent(np.bincount(tags.codes, credit * of[items], len(tags.categories))) for name, of in amounts.items()
+    }
+    table = pd.DataFrame({"tag": tags.categories.astype("str")} | shares).query("listened_pct > 0")
+    return ranked(table.assign(gain_points=table["recommended_pct"] - table["baseline_pct"]))
