@@ -71,7 +71,7 @@ def test_a_planted_gain_is_found_at_its_size_and_covered_about_95_percent_of_the
     own = pd.concat(logs.unbiased(everyone, rng) for _ in range(10)).merge(frames["items"]).merge(frames["tags"])
     truth = {"provider": 3 * (own["artist"] != "a59").mean(), "style": 3 * (own["tag"] != "folk").mean()}
     truth["attribute"] = truth["provider"]
-    for seed in range(100):
+    for seed in range(200):
         plays = everyone[everyone["user"].isin(rng.choice(users, 300, replace=False))]
         log = pd.concat([plays, logs.pairs(its_one_fan=["s239"]).assign(plays=1)])
         tables = audit(
@@ -85,7 +85,7 @@ def test_a_planted_gain_is_found_at_its_size_and_covered_about_95_percent_of_the
     for family, found in pd.concat(rows).groupby("family"):
         covered = (found["gain_points_low"] < truth[family]) & (truth[family] < found["gain_points_high"])
         assert found["gain_points"].mean() == pytest.approx(truth[family], abs=0.15)
-        assert 0.9 <= covered.mean() <= 0.99 and (found["finding"] == "above").mean() > 0.9
+        assert 0.91 <= covered.mean() <= 0.985 and (found["finding"] == "above").mean() > 0.9
 
 
 def test_a_bias_planted_for_one_group_of_users_is_found_there():
