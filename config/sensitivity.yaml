@@ -9,6 +9,7 @@ feedback:
 sweep:
   settings:
     factors: [16, 128]
+    alpha: [16, 64]  # regularization is tuned for each
     k: [5, 20]
     repeats: [false]
     picks: [1, 6]

@@ -22,12 +22,15 @@ FOUND = ["above", "below"]
 
 
 def described(users, seed=0):
-    """A log with skewed counts, countries for its items and plans for its users."""
+    """A log with skewed counts, countries for its items and plans and towns of 30 for its users."""
     frames = logs.frames(users, seed=seed)
     frames["plays"]["plays"] **= 2
     frames["items"]["country"] = [f"land {item % 7}" for item in range(len(frames["items"]))]
     data = logs.dataset(**frames)
     data.user_attributes["plan"] = pd.Categorical(np.array(["free", "paid", "family"])[np.arange(users) % 3])
+    data.user_attributes["town"] = pd.Categorical(
+        [f"town {user // 30}" if user < 600 else None for user in range(users)]
+    )
     return data
 
 

@@ -1,13 +1,16 @@
 """Nobody can be singled out: not by subtraction, and not by an id among the attributes."""
 
+import re
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 from recaudit import audit
+from recaudit.config.load import parse
 from recaudit.errors import AuditError
 from recaudit.metrics.pooling import pooled
+from recaudit.report.page import write_report
 
 from tests import logs, reports
 from tests.loops import rounds
@@ -95,6 +98,7 @@ def attributes(values, name="source", numbered=False, table="items", **config):
         (["listener-0001", "listener-0002"], "country", False, False),
         (["listener-0001", "guest-1", "guest-2", "guest-3"], "age", False, False),
         (["someone-else", "a-stranger"], "customer_id", False, False),
+        (["LISTENER-0001", "LISTENER-0002"], "source", False, False),
         ([7, 31], "made_by", True, False),
         ([7, 31], "age", True, True),
         ([1990, 2000], "made_in", True, True),
@@ -116,6 +120,43 @@ def test_naming_the_column_vouches_for_small_numbers_but_not_for_ids():
     assert attributes([7, 31], numbered=True, **named)[0]
     with pytest.raises(AuditError, match=r"dataset.items.attributes: 'source' holds user ids"):
         attributes(["listener-0001", "listener-0002"], **named)
+
+
+def test_a_word_that_is_also_a_users_name_needs_vouching_for():
+    plays = logs.pairs(alice="abcd", free="ab", bob="cd")
+    items = pd.DataFrame({"item": list("abcd"), "artist": list("WXYZ"), "plan": ["Free", "paid"] * 2})
+    assert audit(plays, items=items, **POPULAR)["attribute_exposure"].empty
+    assert (
+        len(audit(plays, items=items, dataset={"items": {"attributes": ["plan"]}}, **POPULAR)["attribute_exposure"])
+        == 2
+    )
+
+
+def test_lists_for_a_few_users_do_not_give_away_their_histories(tmp_path):
+    frames = logs.frames(100, 60)
+    frames["items"]["country"] = ["se", "no"] * 30
+    lists, other = logs.served(**{"listener-0007": ["s000", "s031"]}), frames["plays"].copy()
+    other.loc[other["user"].isin(["listener-0007", "listener-0008"]), "user"] = other["user"].replace(
+        {"listener-0007": "listener-0008", "listener-0008": "listener-0007"}
+    )
+    ours, swapped = audit(**frames, lists=lists), audit(**frames | {"plays": other}, lists=lists)
+    for name in ours.keys() - {"accuracy"}:
+        pd.testing.assert_frame_equal(ours[name], swapped[name])
+    dataset = {"source": "files", "interactions": "plays.csv", "tags": "tags.csv"}
+    config = parse({"dataset": dataset, "recommenders": {"served": {"kind": "lists", "path": "x"}}})
+    write_report(config, ours | reports.INPUTS, tmp_path / "report.html", tmp_path / "figures")
+    page = (tmp_path / "report.html").read_text()
+    assert "reaches too few users" in page and not re.search(r"\b(nan|NaN)\b", page)
+
+
+def test_two_recommenders_rows_do_not_give_away_the_user_whom_one_leaves_out():
+    frames = logs.frames(100, 60)
+    lists = logs.unbiased(frames["plays"], np.random.default_rng(0), k=5)
+    tables = audit(**frames, lists={"a": lists, "b": lists.query("user != 'listener-0099'")})
+    styles = tables["style_exposure"].pivot(index="style", columns="recommender", values="listened_pct")
+    assert styles["a"].equals(styles["b"])
+    shares = tables["artist_exposure"].pivot(index="artist", columns="recommender", values="baseline_pct")
+    assert (abs(100 * shares["a"] - 99 * shares["b"]) > 0.1).mean() > 0.9  # noise, and not that user's few artists
 
 
 def test_the_page_holds_no_uploaders_id(tmp_path):

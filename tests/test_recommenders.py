@@ -270,7 +270,7 @@ def test_both_sides_of_a_models_remedies_are_of_lists_without_heard_items(small)
 
 
 def test_the_share_of_heard_items_by_hand():
-    assert slots(logs.served(u1="acd", u2="b"))[0]["exposure_summary"]["heard_pct"].item() == 50
+    assert slots(logs.served(u1="acd", u2="bx", stranger="a"))[0]["exposure_summary"]["heard_pct"].item() == 40
 
 
 def test_lists_that_are_their_users_histories_equal_their_matched_lists():

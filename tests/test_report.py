@@ -93,11 +93,26 @@ def test_the_page_accuses_unbiased_lists_of_nothing():
     tables = recaudit.audit(**frames, lists=logs.unbiased(frames["plays"], np.random.default_rng(0)))
     with house_style():
         text = " ".join(sentences(module, tables, recommenders=systems) for module in (providers, styles, users))
-    for words in ("about as popular", "0 of the 60 artists clearly gain", "none of the 4 clearly", "neither niche nor"):
+    for words in (
+        "not clearly more or less popular",
+        "0 of the 60 artists clearly gain",
+        "none of the 4 clearly",
+        "neither niche nor",
+    ):
         assert words in text
     assert (
         len(named.providers(Results(parse({"dataset": {"source": "lastfm-2k"}, "recommenders": systems}), tables))) == 1
     )
+
+
+def test_short_histories_are_held_against_lists_that_are_as_short():
+    plays = logs.frames(100, 60)["plays"].groupby("user").head(3)
+    config = {"recommenders": {"random": {"kind": "random"}}}
+    tables = recaudit.audit(plays, **config)
+    shorter = recaudit.audit(plays, k=3, **config)["exposure_summary"].iloc[0]
+    assert tables["exposure_summary"]["trimmed_artist_gini"][0] == pytest.approx(shorter["artist_gini"], abs=0.05)
+    with house_style():
+        assert "fill only 30% of the slots; cut as short" in sentences(providers, tables, **config)
 
 
 def test_the_page_names_only_what_all_fits_share(tmp_path):

@@ -1,17 +1,16 @@
 """The separate fit that accuracy needs."""
 
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 from scipy.sparse import csr_array
 
 from recaudit.config.audit import Accuracy
-from recaudit.config.recommenders import Knn, Recommender, Served
+from recaudit.config.recommenders import Recommender, Served
+from recaudit.config.scenarios import RIVALS
 from recaudit.data.tastes import tastes_in
 from recaudit.lists import Lists
 from recaudit.metrics.accuracy import accuracy, heard_pct, split
-from recaudit.recommenders.baselines import Popular, Uniform
 from recaudit.recommenders.kinds import build, serve
 from recaudit.recommenders.protocol import Context
 from recaudit.seeds import derive, round_seed
@@ -58,9 +57,7 @@ class HeldOut:
         A live filter can leak, so the rule is the one that gives `popular` the share of heard items nearer to
         that of the served lists.
         """
-        from recaudit.recommenders.knn import ItemNeighbours  # implicit is slow to import
-
-        rivals: dict[str, Any] = {"popular": Popular(), "knn": ItemNeighbours(Knn(kind="knn")), "random": Uniform()}
+        rivals = {kind: build(settings, self.context) for kind, settings in RIVALS.items()}
         for rival in rivals.values():
             rival.fit(self.train, self.seed)
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from recaudit.config.load import parse
-from recaudit.config.recommenders import fit_settings, needs_tuning
+from recaudit.config.recommenders import first_fitted_alike, needs_tuning
 from recaudit.config.scenarios import refitted, tested_for_accuracy
 from recaudit.data.catalogue import build_catalogue
 from recaudit.data.dataset import Dataset
@@ -72,23 +72,21 @@ def audit(
         if name in refitted(settings):
             refits[name] = refit_slots(system, context, log.plays, settings.k, settings.fits, settings.seed)
     dataset = Dataset(log, catalogue, tastes, user_attributes)
-    tables = exposure_tables(dataset, shown, settings.findings, settings.seed, refits, settings.tag_counting)
+    tables = exposure_tables(dataset, shown, settings.findings, settings.seed, refits, settings.tag_counting, funnels)
     if scores := [
         HeldOut(system, context, log.plays, settings.accuracy, settings.seed).score(name, settings.k)
         for name, system in tested_for_accuracy(settings).items()
     ]:
         tables["accuracy"] = pd.concat(scores, ignore_index=True)
-    tables |= {"list_funnel": stacked(funnels, "recommender"), "tuning": stacked(trials, "recommender")}
-    return tables | {"data_funnel": funnel, "styles": tastes.table()}
+    return tables | {"data_funnel": funnel, "styles": tastes.table(), "tuning": stacked(trials, "recommender")}
 
 
 def _settle(settings: Any, log: Log) -> dict[str, pd.DataFrame]:
     """Fills in the recommenders' open settings, and returns what was tried. Those fitted alike are tuned once."""
-    tunings, trials = {}, {}
-    for name, system in list(settings.recommenders.items()):
-        if needs_tuning(system):
-            if (key := str(fit_settings(system))) not in tunings:
-                tunings[key] = tune(system, log.plays, settings.accuracy, settings.seed)
-            settings.recommenders[name] = system.model_copy(update=tunings[key].settled)
-            trials[name] = tunings[key].trials
-    return trials
+    models: Any = {name: model for name, model in settings.recommenders.items() if needs_tuning(model)}
+    first = {name: first_fitted_alike(model, models) for name, model in models.items()}
+    tunings = {name: tune(models[name], log.plays, settings.accuracy, settings.seed) for name in set(first.values())}
+    settings.recommenders |= {
+        name: model.model_copy(update=tunings[first[name]].settled) for name, model in models.items()
+    }
+    return {name: tunings[first[name]].trials for name in models}

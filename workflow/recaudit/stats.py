@@ -48,14 +48,11 @@ def interval(name: str, value: Any, error: Any, count: Any, within: Range, tests
     return columns
 
 
-def standard_error(values: np.ndarray) -> float:
-    return values.std(ddof=1, dtype=np.float64) / np.sqrt(len(values)) if len(values) > 1 else np.nan
-
-
 def mean_interval(values: np.ndarray, name: str, within: Range, tests: int | None = None) -> dict[str, float]:
     """The `interval` of a mean."""
     mean = values.mean(dtype=np.float64) if len(values) else np.nan
-    return interval(name, mean, standard_error(values), len(values), within, tests)
+    error = values.std(ddof=1, dtype=np.float64) / np.sqrt(len(values)) if len(values) > 1 else np.nan
+    return interval(name, mean, error, len(values), within, tests)
 
 
 def summarise(

@@ -1,5 +1,6 @@
 # The audit of one round: train, recommend, measure.
 
+from recaudit.config.scenarios import RIVALS
 from recaudit.jobs.plan import EXPOSURE
 
 REMEDIED = audit.recommenders.get(audit.remedies.recommender)
@@ -156,6 +157,7 @@ rule test_accuracy:
         **sizing.fitting(lambda w: (plan.recommenders[w.recommender], 1, 0)),
     params:
         system=lambda w: plan.system("test_accuracy", plan.recommenders[w.recommender]),
+        rivals=[plan.system("test_accuracy", rival) for rival in RIVALS.values()],  # served lists fit their own
         test=audit.accuracy.model_dump(),
         k=audit.k,
         seed=audit.seed,

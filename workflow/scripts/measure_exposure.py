@@ -22,6 +22,5 @@ with job() as rule:
     refits = {name: part(file, "slots") for name, file in zip(params.refitted, rule.input.refits, strict=True)}
     trials = {name: part(file, "trials") for name, file in zip(params.tuned, rule.input.tunings, strict=True)}
     limits, counting = Findings(**params.findings), TagCounting(**params.tag_counting)
-    tables = exposure_tables(dataset, lists, limits, params.seed, refits, counting)
-    tables |= {"list_funnel": stacked(funnels, "recommender"), "tuning": stacked(trials, "recommender")}
-    write_tables(rule.output, tables)
+    tables = exposure_tables(dataset, lists, limits, params.seed, refits, counting, funnels)
+    write_tables(rule.output, tables | {"tuning": stacked(trials, "recommender")})

@@ -1,5 +1,6 @@
 """The systems under audit."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -141,6 +142,10 @@ Recommender = Annotated[Model | Served, Field(discriminator="kind")]
 def fit_settings(model: Recommender) -> dict[str, Any]:
     """All that decides a fit. The other keys decide only how lists are made from it."""
     return model.model_dump(mode="json", exclude={"repeats", "rerank"})
+
+
+def first_fitted_alike(model: Recommender, among: Mapping[str, Recommender]) -> str:
+    return next(name for name, other in among.items() if fit_settings(other) == fit_settings(model))
 
 
 def needs_tuning(model: Recommender) -> bool:

@@ -23,30 +23,31 @@ class Attributes:
 
     def at(self, rows: np.ndarray, user_ids: pd.Index) -> tuple[pd.DataFrame, str]:
         """The values in these rows, of which −1 has none, and a note for the funnel."""
-        doubts = {name: self._doubt(str(name), column.array, user_ids) for name, column in self.columns.items()}
+        if self.columns.columns.empty:
+            return pd.DataFrame(), ""
+        ids = user_ids.str.lower()
+        doubts = {name: self._doubt(str(name), column.cat.categories, ids) for name, column in self.columns.items()}
         kept = [name for name in self.columns if not doubts[name]]
         notes = [f"grouped by: {', '.join(kept)}"] if kept else []
         notes += [f"not grouped by {name}, {doubt}" for name, doubt in doubts.items() if doubt]
         values = {name: merge_case(self.columns[name].array.take(rows, allow_fill=True)) for name in kept}
         return pd.DataFrame(values), "".join(f"; {note}" for note in notes)
 
-    def _doubt(self, name: str, column: pd.Categorical, user_ids: pd.Index) -> str:
+    def _doubt(self, name: str, values: pd.Index, user_ids: pd.Index) -> str:
         """Why the column may not be used, if so.
 
-        A word can be a user's name by chance, and so can a small number where users are numbered. So a few matches
-        count only if they look like ids, and small numbers pass if the user vouches for them or they are an age,
-        a year or the like.
+        A word can be a user's name by chance, and so can a number where users are numbered. Such a match leaves the
+        column out unless the user vouches for it; numbers also pass as an age, a year or the like.
         """
-        values = column.categories
-        matches = values[values.isin(user_ids)]
-        is_telling = ((matches.str.len() >= 6) & matches.str.contains(r"\d")).any()
-        mostly = len(matches) > 0 and 2 * len(matches) >= len(values)
-        if is_telling or (mostly and not matches.str.isdigit().all()) or plain(name) in _ID_NAMES:
+        matches = values[values.str.lower().isin(user_ids)]
+        words = matches[~matches.str.isdigit()]
+        is_long = (matches.str.len() >= 6) & matches.str.contains(r"\d")
+        mostly = 2 * len(matches) >= max(len(values), 1)
+        if plain(name) in _ID_NAMES or matches[is_long].isin(words).any() or (mostly and len(words) > 1):
             if self.named_in:
-                raise AuditError(
-                    f"{self.named_in}: '{name}' holds user ids, which no report may show. Remove it there."
-                )
+                raise AuditError(f"{self.named_in}: '{name}' holds user ids, which no report may show. Remove it.")
             return "which holds user ids"
-        if mostly and not self.named_in and not _QUANTITY.fullmatch(plain(name)):
-            return "whose numbers may be user ids (if they are not, list it under attributes)"
+        are_numbers_ids = (mostly or is_long.any()) and not _QUANTITY.fullmatch(plain(name))
+        if (len(words) or are_numbers_ids) and not self.named_in:
+            return "which may hold user ids (if it does not, list it under attributes)"
         return ""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from recaudit.config.audit import Audit
-from recaudit.config.recommenders import fit_settings, needs_tuning
+from recaudit.config.recommenders import first_fitted_alike, fit_settings, needs_tuning
 from recaudit.config.scenarios import loop_scenarios, paradox_scenarios, refitted, tested_for_accuracy
 from recaudit.data import sources
 from recaudit.fingerprint import fingerprint, module_path
@@ -61,8 +61,9 @@ class Plan:
 
     def tuning(self, model: Any) -> dict[str, str]:
         """The input that settles a model, if it needs one. Models that are fitted alike share that of the first."""
-        alike = (name for name, other in self.to_tune.items() if fit_settings(other) == fit_settings(model))
-        return {"tuning": self.work(f"tuning/{next(alike)}.zip")} if needs_tuning(model) else {}
+        if not needs_tuning(model):
+            return {}
+        return {"tuning": self.work(f"tuning/{first_fitted_alike(model, self.to_tune)}.zip")}
 
     def targets(self) -> dict[str, list[str]]:
         audit, remedies = self.audit, self.audit.remedies

@@ -4,6 +4,7 @@ They share all that makes a list look biased when it is not: it is short, it hol
 user the same weight. Their figures are means over `DRAWS` draws.
 """
 
+import zlib
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import add
@@ -19,7 +20,7 @@ from recaudit.lists import Lists
 from recaudit.metrics.concentration import summary
 from recaudit.metrics.listening import Listening
 from recaudit.metrics.sampling import sample_by_weight
-from recaudit.seeds import generator
+from recaudit.seeds import derive, generator
 
 DRAWS = 20
 
@@ -39,8 +40,8 @@ class Mirror:
 
 
 def mirror(heard: Listening, lengths: np.ndarray, seed: int) -> Mirror:
-    """Of lists with these lengths."""
-    plays = heard.plays
+    """Of lists with these lengths. Other lengths get other draws, so no user is the difference of two baselines."""
+    plays, seed = heard.plays, derive(seed, zlib.crc32(lengths.astype(np.int64).tobytes()))
     counts = np.minimum(lengths, np.diff(plays.indptr))
     indptr = np.append(0, np.cumsum(counts))
 

@@ -1,6 +1,7 @@
-"""Pools groups of users until no set of fewer than MIN_GROUP can be had from the reported means by subtraction.
+"""Pools groups of users, so that fewer than MIN_GROUP cannot be had from the reported means by subtraction.
 
 Hiding a small group is not enough: it is all users less the other groups, or a region less its one large country.
+The check is exact for two groupings. Across more, it finds only users who are alike in all of them.
 """
 
 from collections.abc import Mapping

@@ -70,16 +70,19 @@ def attribute_exposure(heard: Listening, shown: Comparison, limits: Findings) ->
 
 
 def style_exposure(heard: Listening, shown: Comparison, limits: Findings) -> pd.DataFrame:
-    """Means over users of a style's share of their plays, of their mirror lists and of their list."""
+    """Means over users of a style's share of their plays, of their mirror lists and of their list.
+
+    The first is over all users, or two recommenders' rows would give away the few whom only one of them serves.
+    """
     tastes = heard.dataset.tastes
-    listened = 100 * tastes.history[shown.served].mean(axis=0, dtype=np.float64)
+    listened = 100 * tastes.history.mean(axis=0, dtype=np.float64)
     gains = shown.gains(csr_array(tastes.membership, dtype=np.float64), limits, len(tastes.names), users_alike=True)
     return pd.DataFrame({"style": tastes.names, "listened_pct": listened}).join(gains)
 
 
 def popularity_bands(heard: Listening, shown: Comparison, limits: Findings) -> pd.DataFrame:
     """The same for head, middle and tail, where each item of a history counts once."""
-    listened = 100 * heard.history_traits[shown.served, 1:].mean(axis=0, dtype=np.float64)
+    listened = 100 * heard.history_traits[:, 1:].mean(axis=0, dtype=np.float64)
     items, membership = np.bincount(heard.band_of, minlength=len(BANDS)), members(heard.band_of, len(BANDS))
     gains = shown.gains(membership, limits, POPULARITY_TESTS, users_alike=True)
     listed = 100 * heard.traits(shown.lists)[shown.served, 1:]

@@ -23,6 +23,7 @@ from recaudit.stats import MIN_GROUP, TOO_FEW, gini, verdict
 from recaudit.tabular import stacked
 
 LISTENING = "(listening)"  # stands in the recommender column for the log itself
+FROM_HISTORIES = "baseline|gain_|matched_|trimmed_|_lift|_miscalibration|heard_pct"
 Amounts = dict[tuple[str, str], np.ndarray]  # by level and weighting
 Named = Iterator[tuple[str, pd.DataFrame]]
 
@@ -34,8 +35,12 @@ def exposure_tables(
     seed: int,
     refits: Mapping[str, np.ndarray] | None = None,
     counting: TagCounting | None = None,
+    funnels: Mapping[str, pd.DataFrame] | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """`refits` holds, for the recommenders that have other fits, the slots that each of those gives each item."""
+    """`refits` holds, for the recommenders that have other fits, the slots that each of those gives each item.
+    `funnels` holds those of the served lists.
+    """
+    refits, counting, funnels = refits or {}, counting or TagCounting(), funnels or {}
     for name, lists in all_lists.items():
         if not len(lists.items):
             raise AuditError(
@@ -60,12 +65,23 @@ def exposure_tables(
     for name, lists in all_lists.items():
         if baseline is None or not np.array_equal(baseline.lengths, lists.lengths):
             baseline = mirror(heard, lists.lengths, seed)
-        others = (refits or {}).get(name, np.empty((0, len(heard.artist_of))))
-        collect(name, _tables_of(heard, Comparison(lists, baseline, others), limits, counting or TagCounting()))
-    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
+        shown = Comparison(lists, baseline, refits.get(name, np.empty((0, len(heard.artist_of)))))
+        all_slots = funnels[name]["rows"].iloc[-2] if name in funnels else len(lists.items)
+        tables = _tables_of(heard, shown, limits, counting, all_slots)
+        collect(name, _without_histories(tables) if shown.served.sum() < MIN_GROUP <= len(shown.served) else tables)
+    tables_by_name = {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
+    return tables_by_name | {"list_funnel": stacked(funnels, "recommender")}
 
 
-def _tables_of(heard: Listening, shown: Comparison, limits: Findings, counting: TagCounting) -> Named:
+def _without_histories(tables: Named) -> Named:
+    """For lists that reach only a few of the users. Their mirror lists would show what those few have heard."""
+    for name, table in tables:
+        telling = table.select_dtypes("number").filter(regex=FROM_HISTORIES)
+        yield name, table.assign(**dict.fromkeys(telling, np.nan))
+
+
+def _tables_of(heard: Listening, shown: Comparison, limits: Findings, counting: TagCounting, all_slots: int) -> Named:
+    """`all_slots` includes those of items from outside the log."""
     lists = shown.lists
     by_position = np.bincount(lists.items, spread.position_weights(lists.ranks), len(heard.artist_of))
     yield from _concentration(
@@ -89,18 +105,24 @@ def _tables_of(heard: Listening, shown: Comparison, limits: Findings, counting: 
     yield "popularity_bands", shares.popularity_bands(heard, shown, limits)
     measures = UserMeasures(heard, shown)
     yield "user_groups", user_groups(heard, shown.served, measures, limits)
-    yield "exposure_summary", pd.DataFrame([_summary(heard, shown, measures, limits)])
+    yield "exposure_summary", pd.DataFrame([_summary(heard, shown, measures, limits, all_slots)])
 
 
-def _summary(heard: Listening, shown: Comparison, measures: UserMeasures, limits: Findings) -> dict[str, Any]:
+def _summary(
+    heard: Listening, shown: Comparison, measures: UserMeasures, limits: Findings, all_slots: int
+) -> dict[str, Any]:
     users = shown.served.sum()
     lifts = measures.lifts(np.ones(users, bool), shares.POPULARITY_TESTS)
     found = str(verdict(lifts, "excess_popularity_lift", limits.min_relative)) if users >= MIN_GROUP else TOO_FEW
+    lists, history = shown.lists, np.diff(heard.plays.indptr)
+    trimmed = lists.where(Lists(lists.indptr, lists.items).ranks <= history[lists.users])  # as long as the mirror lists
     return (
-        spread.summary(shown.lists, heard.artist_of)
+        spread.summary(lists, heard.artist_of)
         | {f"matched_{name}": value for name, value in shown.mirror.summary.items()}
+        | {f"trimmed_{name}": value for name, value in spread.summary(trimmed, heard.artist_of).items()}
+        | {"matched_slots_pct": 100 * len(trimmed.items) / len(lists.items)}
         | lifts
-        | {"popularity_lift_finding": found, "heard_pct": heard_pct(shown.lists, heard.plays)}
+        | {"popularity_lift_finding": found, "heard_pct": heard_pct(lists, heard.plays, all_slots)}
         | {"users_with_list": users, "users_without_list": (~shown.served).sum(), "fits": 1 + len(shown.refits)}
     )
 

@@ -1,5 +1,6 @@
 """Which users bear it: each group's popularity lift and miscalibration, and their excess over the mirror lists."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from recaudit.metrics.listening import Listening
 from recaudit.metrics.pooling import POOL, pooled
 from recaudit.metrics.popularity import lift_terms
 from recaudit.metrics.shares import UNKNOWN
-from recaudit.stats import LIFT, MIN_GROUP, UNBOUNDED, interval, mean_interval, standard_error, verdict
+from recaudit.stats import LIFT, MIN_GROUP, UNBOUNDED, interval, mean_interval, verdict
 
 POOLED = "(smaller groups)"
 
@@ -31,6 +32,10 @@ class UserMeasures:
         terms = {"popularity_lift": lift_terms(self.mirrored["popularity"][group], self.listed["popularity"][group])}
         return terms | {name: self.listed[name][group] - self.mirrored[name][group] for name in self.miscalibrations}
 
+    @cached_property
+    def variance(self) -> dict[str, float]:
+        return {name: terms.var(ddof=1) for name, terms in self.excess(np.ones(len(self.history), bool)).items()}
+
     def lifts(self, group: np.ndarray, tests: int | None = None) -> dict[str, float]:
         usual = mean_interval(
             lift_terms(self.history[group], self.listed["popularity"][group]), "popularity_lift", LIFT
@@ -47,13 +52,19 @@ class UserMeasures:
         return row
 
     def against_others(self, group: np.ndarray, n_groups: int, limits: Findings) -> dict[str, str]:
-        """Whether the group's excess differs from that of all other users. Groups and measures are one family."""
+        """Whether the group's excess differs from that of all other users. Groups and measures are one family.
+
+        The measures are skewed, so a small group that lacks the rare large values would seem both low and certain.
+        Each side therefore counts as varying at least as much as all users do.
+        """
         if group.all():
             return {f"{name}_finding": "no others" for name in ["popularity_lift", *self.miscalibrations]}
         ours, theirs, verdicts = self.excess(group), self.excess(~group), {}
         count, tests = min(group.sum(), (~group).sum()), n_groups * len(ours)
         for name in ours:
-            error = np.hypot(standard_error(ours[name]), standard_error(theirs[name]))
+            error = np.sqrt(
+                sum(max(side.var(ddof=1), self.variance[name]) / len(side) for side in (ours[name], theirs[name]))
+            )
             gap = interval("gap", ours[name].mean() - theirs[name].mean(), error, count, UNBOUNDED, tests)
             level = 1 + theirs[name].mean() if name == "popularity_lift" else self.listed[name][~group].mean()
             verdicts[f"{name}_finding"] = str(verdict(gap, "gap", limits.min_relative * level))

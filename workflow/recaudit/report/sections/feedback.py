@@ -89,7 +89,9 @@ def section(results: Results) -> Section | None:
 
 def _trend(row: pd.Series, scenario: pd.Series) -> str:
     heard = "may be recommended again" if scenario["repeats"] else "are left out"
-    where = f"in {quoted(row['scenario'])}, where users {USERS[scenario['users']]} and heard items {heard}"
+    system = quoted(scenario["recommender"])
+    where = f"in {quoted(row['scenario'])}, where {system} recommends, users {USERS[scenario['users']]}"
+    where += f" and heard items {heard}"
     if row["trend"] == "lists ran short":
         return f"cannot be judged {where}: users run out of items to be shown. Run fewer rounds."
     verbs = {"no clear trend": "shows no clear trend,", "too small to count": "hardly moves,", "no interval": "goes"}

@@ -60,7 +60,7 @@ def attributes(results: Results) -> list[Block]:
             blocks.append(
                 f"By {attribute}, under {quoted(results.lead)}. Clear gains: {gains}. Clear losses: {losses}."
             )
-        largest = rows.groupby("value")["baseline_pct"].mean().nlargest(MOST_GROUPS).index
+        largest = rows.groupby("value")["listened_pct"].mean().nlargest(MOST_GROUPS).index
         shown = pd.concat(rows[rows["value"] == value] for value in largest)
         unlisted = [f"{none:,} of {of:,}" for none, of in zip(shown["artists_unlisted"], shown["artists"], strict=True)]
         columns = {"Value": shown["value"], "Recommender": shown["recommender"]} | _gains(shown, ".2f")

@@ -11,6 +11,7 @@ from recaudit.report.sections import named
 from recaudit.report.words import estimate, estimates, numbers, quoted
 
 LOOKUP_CELLS = 250_000  # per table; keeps the page under 10 MB
+FULL_ENOUGH = 95  # percent of the slots that mirror lists must fill to be compared as they are
 WEIGHTINGS = {"users": "distinct users", "slots": "list slots", "position": "slots by position", "plays": "plays"}
 
 
@@ -29,17 +30,16 @@ def section(results: Results) -> Section:
     )
     finding = (
         f"The recommender {quoted(lead)} {reach}, and the Gini of their audiences is {summary['artist_gini']:.2f}. "
-        f"Mirror lists, drawn from its users' own plays, miss {1 - summary['matched_artist_coverage']:.0%}, with a "
-        f"Gini of {summary['matched_artist_gini']:.2f}. {_lift(summary)} Of what it lists, {summary['heard_pct']:.0f}% "
-        "is already in that user's history."
+        f"{_beside_mirror_lists(summary)}"
     )
     blocks: list[Block] = [
         finding,
         f"A Gini of 0 means that all get the same, and 1 that one gets all. Lists hold up to {results.audit.k} items "
         f"and histories {size['rows'] / size['users']:.0f} on average. Even lists with no bias look concentrated and "
         "popular beside whole histories, because they are short and hold an item once. So the baseline for every gain "
-        "and loss is mirror lists: for each list, as many of that user's own items, drawn by their plays, averaged "
-        f"over {DRAWS} draws. The curves and rows for listening are of whole histories.",
+        "and loss is mirror lists: for each list, as many of that user's own items, drawn by their plays, or all of "
+        f"a shorter history, averaged over {DRAWS} draws. "
+        "The curves and rows for listening are of whole histories.",
         _matched(results),
         Picture(
             "lorenz",
@@ -57,12 +57,29 @@ def section(results: Results) -> Section:
     return Section("providers", f"Which {artist}s gain, lose or get nothing", blocks, [finding])
 
 
+def _beside_mirror_lists(summary: pd.Series) -> str:
+    if pd.isna(summary["matched_artist_gini"]):
+        return "It reaches too few users to be held against their histories, which that would give away."
+
+    def figures(of: str) -> str:
+        return f"miss {1 - summary[f'{of}_artist_coverage']:.0%}, with a Gini of {summary[f'{of}_artist_gini']:.2f}."
+
+    sentences = [f"Mirror lists, drawn from its users' own plays, {figures('matched')}"]
+    if summary["matched_slots_pct"] < FULL_ENOUGH:
+        sentences.append(
+            f"Short histories fill only {summary['matched_slots_pct']:.0f}% of the slots; cut as short, its own lists "
+            f"{figures('trimmed')}"
+        )
+    heard = f"Of what it lists, {summary['heard_pct']:.0f}% is already in that user's history."
+    return " ".join([*sentences, _lift(summary), heard])
+
+
 def _lift(summary: pd.Series) -> str:
     lift = estimate(summary, "excess_popularity_lift", "+.0%")
     return {
-        "above": f"It lists more popular items than they do: the excess popularity lift is {lift}.",
-        "below": f"It lists less popular items than they do: the excess popularity lift is {lift}.",
-        "none": f"Its items are about as popular as theirs, or not clearly otherwise: the excess lift is {lift}.",
+        "above": f"It lists more popular items than mirror lists do: the excess popularity lift is {lift}.",
+        "below": f"It lists less popular items than mirror lists do: the excess popularity lift is {lift}.",
+        "none": f"Its items are not clearly more or less popular than theirs: the excess lift is {lift}.",
     }.get(summary["popularity_lift_finding"], "Too few users have a list to judge whether it favours popular items.")
 
 
@@ -129,7 +146,7 @@ def lookup(results: Results, kind: str, column: str, title: str) -> Lookup:
     for name, rows in parts.items():
         columns[f"{name}: lists %"] = rows["recommended_pct"]
         columns |= {f"{name}: users": rows["users_reached"]} if "users_reached" in rows else {}
-    frame = pd.DataFrame(columns).head(LOOKUP_CELLS // len(columns))
+    frame = pd.DataFrame(columns).dropna(axis=1, how="all").head(LOOKUP_CELLS // len(columns))
     frame[title] = frame[title].str.slice(stop=200)
     part = (
         ""

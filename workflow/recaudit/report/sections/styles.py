@@ -48,11 +48,14 @@ def section(results: Results) -> Section | None:
         change = rest["recommended_pct"].sum() / rest["listened_pct"].sum() - 1
         theirs = f" Ferraro et al. found {number(published.OTHER_TAGS_CHANGE, '+.1%')}."
         theirs = theirs if results.audit.dataset.source == "taste-profile" else ""
+        fair = (
+            f" The fair comparison is with mirror lists: these tags have {rest['baseline_pct'].sum():.1f}% of those, "
+            f"and {rest['recommended_pct'].sum():.1f}% of its lists."
+        )
         blocks.append(
             f"Under {quoted(lead)}, the tags beyond the top {TOP_TAGS} are recommended {abs(change):.1%} "
-            f"{'less' if change < 0 else 'more'} than they are played.{theirs} The fair comparison is with "
-            f"mirror lists: these tags have {rest['baseline_pct'].sum():.1f}% of those, and "
-            f"{rest['recommended_pct'].sum():.1f}% of its lists."
+            f"{'less' if change < 0 else 'more'} than they are played.{theirs}"
+            + (fair if rest["baseline_pct"].notna().any() else "")
         )
     counted = _rules(results)[results.audit.tag_counting.rule]
     caption = f"The most played tags, as in Figure 1 of Ferraro et al. A play or a slot counts {counted}."

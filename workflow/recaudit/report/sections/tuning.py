@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from recaudit.config.recommenders import Als, fit_settings
+from recaudit.config.recommenders import Als, first_fitted_alike
 from recaudit.report.blocks import Block, Grid, Heading, Results
 from recaudit.report.words import listed, numbers, quoted
 
@@ -33,7 +33,7 @@ def _alike(results: Results) -> list[tuple[Als, list[str]]]:
     groups: dict[str, tuple[Als, list[str]]] = {}
     for name, model in results.audit.recommenders.items():
         if isinstance(model, Als):
-            groups.setdefault(str(fit_settings(model)), (model, []))[1].append(name)
+            groups.setdefault(first_fitted_alike(model, results.audit.recommenders), (model, []))[1].append(name)
     return list(groups.values())
 
 
