@@ -102,6 +102,18 @@ def test_a_bias_planted_for_one_group_of_users_is_found_there():
     assert groups.loc[["paid", "family"], "excess_popularity_lift"].abs().max() < 0.04
 
 
+def test_a_group_that_is_served_through_new_releases_is_not_said_to_lose():
+    """The lists are unbiased, but for a newer item in place of each of the least popular ones."""
+    frames = logs.frames()
+    frames["items"]["country"] = ["se", "no"] * 60 + ["br"] * 120
+    lists = logs.unbiased(frames["plays"], np.random.default_rng(0))
+    lists["item"] = lists["item"].where(lists["item"] < "s120", "new " + lists["item"])
+    tables = audit(**frames, lists=lists, accuracy={"held_out": 0})
+    assert tables["attribute_exposure"].set_index("value")["finding"]["br"] == "outside the log"
+    assert tables["exposure_summary"]["popularity_lift_finding"].item() == "outside the log"
+    assert not any(found for family, found in families(tables).items() if family != "user groups")
+
+
 @pytest.mark.parametrize("weights", [[6, 3, 1, 2], [1e12, 1e6, 1, 2], [1, 1, 1, 1]])
 def test_items_are_drawn_by_plays_and_not_put_back(weights):
     expected, rows = np.zeros(4), 20_000

@@ -75,7 +75,11 @@ def test_the_findings_say_if_lists_cover_only_some_users_and_lead_with_productio
     systems = {"als": ALS, "served": {"kind": "lists", "path": "x", "outcomes": str(later)}}
     tables = recaudit.audit(**frames, lists=served, recommenders=systems)
     assert sentences(dropped, tables, recommenders=systems).startswith("Only 40 of the 100 audited users have a list")
-    assert sentences(quality, tables, recommenders=systems).startswith("“served” is less accurate")
+    assert (
+        sentences(quality, tables, recommenders=systems)
+        .split(" It is ")[1]
+        .startswith("less accurate than recommending")
+    )
 
 
 def test_the_page_says_how_the_model_was_tuned_and_sets_it_beside_knn():
@@ -97,7 +101,7 @@ def test_the_page_accuses_unbiased_lists_of_nothing():
         "not clearly more or less popular",
         "0 of the 60 artists clearly gain",
         "none of the 4 clearly",
-        "neither niche nor",
+        "about as well as the rest",
     ):
         assert words in text
     assert (
@@ -136,6 +140,19 @@ def test_the_page_warns_of_a_poor_join_and_counts_providers_with_no_plays():
     text = sentences(dropped, recaudit.audit(logs.pairs(u1="ab", u2="bc"), items=items))
     assert text.startswith("Only 25.0% of the audited rows have a known artist")
     assert "3 items that nobody has played, and with them 1 more artists" in text
+
+
+def test_a_loop_with_too_few_users_for_any_style_still_gets_its_tables():
+    audit = parse({"dataset": {"source": "lastfm-2k"}, "recommenders": {"als": ALS}, "feedback": {"rounds": 2}})
+    tables = loop_tables(logs.dataset(**logs.frames(6, 40)), audit)
+    assert tables["style_findings"].empty and len(tables["feedback_trends"])
+
+
+def test_the_page_warns_of_a_stand_in_that_finds_no_taste():
+    rng = np.random.default_rng(0)
+    plays = logs.pairs(**{f"u{n}": rng.choice(100, 12, replace=False) for n in range(200)})
+    assert "a poor stand-in" in sentences(quality, recaudit.audit(plays))
+    assert "a poor stand-in" not in sentences(quality, recaudit.audit(**logs.frames()))
 
 
 def test_a_loop_that_runs_out_of_items_is_not_judged():

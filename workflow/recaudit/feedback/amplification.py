@@ -34,7 +34,7 @@ def findings(amplification: pd.DataFrame, limits: Findings) -> pd.DataFrame:
     """The table `style_findings`: means over all rounds, with intervals over replicates."""
     keys = ["scenario", "group", "style"]
     means = amplification.groupby([*keys, "replicate"], sort=False)[[*SHARES, *DIFFERENCES]].mean().reset_index()
-    tests = len(means.drop_duplicates(["group", "style"]))
+    tests = max(1, len(means.drop_duplicates(["group", "style"])))
     table = summarise(means, keys, SHARES).merge(summarise(means, keys, DIFFERENCES, tests))
     neutral = table["consumed_pct"] - table["consumed_minus_neutral"]
     return table.assign(

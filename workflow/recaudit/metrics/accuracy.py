@@ -48,11 +48,9 @@ def recall_and_ndcg(lists: Lists, relevant: csr_array, k: int) -> tuple[np.ndarr
     return hits[tested] / wanted[tested], gain[tested] / best[tested]
 
 
-def heard_pct(lists: Lists, plays: csr_array, slots: int | None = None) -> float:
-    """The share of the slots that hold an item which their user has already heard. Give `slots` if some are
-    not in `lists`.
-    """
+def heard_pct(lists: Lists, plays: csr_array) -> float:
+    """The share of the slots that hold an item which their user has already heard."""
     inside = lists.among(plays.shape[1])
     if not len(inside.items):
         return 0.0
-    return 100 * np.count_nonzero(plays[inside.users, inside.items]) / (slots or len(lists.items))
+    return 100 * np.count_nonzero(plays[inside.users, inside.items]) / len(lists.items)

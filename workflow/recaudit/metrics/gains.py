@@ -13,7 +13,7 @@ from recaudit.lists import Lists
 from recaudit.metrics.mirror import DRAWS, Mirror
 from recaudit.stats import MIN_GROUP, POINTS, TOO_FEW, finding, interval
 
-FITS_DIFFER = "fits differ"
+FITS_DIFFER, OUTSIDE = "fits differ", "outside the log"  # why what one fit shows is no finding
 Rows = tuple[np.ndarray, ...]  # indptr, indices and perhaps data of a sparse matrix
 
 
@@ -29,6 +29,11 @@ def members(group_of: np.ndarray, n_groups: int) -> csr_array:
     return csr_array((np.ones(len(items)), (items, group_of[items])), shape=(len(group_of), n_groups))
 
 
+def unless_differing(found: np.ndarray, other: np.ndarray, reason: str) -> np.ndarray:
+    """`reason` in place of each finding that `other` does not share."""
+    return np.where(np.isin(found, ["above", "below"]) & (other != found), reason, found)
+
+
 @dataclass(frozen=True)
 class Comparison:
     """One recommender's lists beside their mirror lists."""
@@ -36,6 +41,12 @@ class Comparison:
     lists: Lists
     mirror: Mirror
     refits: np.ndarray  # other fits × items: the slots that each item gets
+    outside: int = 0  # the slots of items from outside the log, such as new releases; they are not in `lists`
+
+    @property
+    def known(self) -> float:
+        """The fraction of all slots that `lists` holds."""
+        return len(self.lists.items) / (len(self.lists.items) + self.outside)
 
     @cached_property
     def served(self) -> np.ndarray:
@@ -62,9 +73,12 @@ class Comparison:
 
         by_fit = percent(self.slots_by_fit(membership))
         shifts = by_fit - by_fit[0]
-        for shift in shifts[1:]:
-            other = finding({name: x + shift for name, x in gain.items()}, "gain_points", mirrored, limits)
-            found = np.where(np.isin(found, ["above", "below"]) & (other != found), FITS_DIFFER, found)
+        # Items from outside the log may all be in the group, or none of them.
+        extremes = [(self.known - 1) * listed, (1 - self.known) * (100 - listed)]
+        for reason, others in {FITS_DIFFER: shifts[1:], OUTSIDE: extremes}.items():
+            for shift in others:
+                other = finding({name: x + shift for name, x in gain.items()}, "gain_points", mirrored, limits)
+                found = unless_differing(found, other, reason)
         over_fits = gain["gain_points"] + shifts
         return pd.DataFrame({"baseline_pct": mirrored, "recommended_pct": listed} | gain).assign(
             gain_points_min=over_fits.min(axis=0),

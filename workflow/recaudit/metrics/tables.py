@@ -14,7 +14,7 @@ from recaudit.lists import Lists
 from recaudit.metrics import concentration as spread
 from recaudit.metrics import shares
 from recaudit.metrics.accuracy import heard_pct
-from recaudit.metrics.gains import Comparison
+from recaudit.metrics.gains import OUTSIDE, Comparison, unless_differing
 from recaudit.metrics.listening import Listening
 from recaudit.metrics.mirror import Mirror, mirror
 from recaudit.metrics.tags import tag_exposures
@@ -65,9 +65,9 @@ def exposure_tables(
     for name, lists in all_lists.items():
         if baseline is None or not np.array_equal(baseline.lengths, lists.lengths):
             baseline = mirror(heard, lists.lengths, seed)
-        shown = Comparison(lists, baseline, refits.get(name, np.empty((0, len(heard.artist_of)))))
-        all_slots = funnels[name]["rows"].iloc[-2] if name in funnels else len(lists.items)
-        tables = _tables_of(heard, shown, limits, counting, all_slots)
+        outside = -int(funnels[name]["rows"].diff().iloc[-1]) if name in funnels else 0
+        shown = Comparison(lists, baseline, refits.get(name, np.empty((0, len(heard.artist_of)))), outside)
+        tables = _tables_of(heard, shown, limits, counting)
         collect(name, _without_histories(tables) if shown.served.sum() < MIN_GROUP <= len(shown.served) else tables)
     tables_by_name = {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
     return tables_by_name | {"list_funnel": stacked(funnels, "recommender")}
@@ -80,8 +80,7 @@ def _without_histories(tables: Named) -> Named:
         yield name, table.assign(**dict.fromkeys(telling, np.nan))
 
 
-def _tables_of(heard: Listening, shown: Comparison, limits: Findings, counting: TagCounting, all_slots: int) -> Named:
-    """`all_slots` includes those of items from outside the log."""
+def _tables_of(heard: Listening, shown: Comparison, limits: Findings, counting: TagCounting) -> Named:
     lists = shown.lists
     by_position = np.bincount(lists.items, spread.position_weights(lists.ranks), len(heard.artist_of))
     yield from _concentration(
@@ -105,15 +104,17 @@ def _tables_of(heard: Listening, shown: Comparison, limits: Findings, counting: 
     yield "popularity_bands", shares.popularity_bands(heard, shown, limits)
     measures = UserMeasures(heard, shown)
     yield "user_groups", user_groups(heard, shown.served, measures, limits)
-    yield "exposure_summary", pd.DataFrame([_summary(heard, shown, measures, limits, all_slots)])
+    yield "exposure_summary", pd.DataFrame([_summary(heard, shown, measures, limits)])
 
 
-def _summary(
-    heard: Listening, shown: Comparison, measures: UserMeasures, limits: Findings, all_slots: int
-) -> dict[str, Any]:
+def _summary(heard: Listening, shown: Comparison, measures: UserMeasures, limits: Findings) -> dict[str, Any]:
     users = shown.served.sum()
     lifts = measures.lifts(np.ones(users, bool), shares.POPULARITY_TESTS)
-    found = str(verdict(lifts, "excess_popularity_lift", limits.min_relative)) if users >= MIN_GROUP else TOO_FEW
+    with_outside = {name: shown.known * (1 + lift) - 1 for name, lift in lifts.items()}  # those have no listeners
+    within, overall = (
+        verdict(figures, "excess_popularity_lift", limits.min_relative) for figures in (lifts, with_outside)
+    )
+    found = str(unless_differing(within, overall, OUTSIDE)) if users >= MIN_GROUP else TOO_FEW
     lists, history = shown.lists, np.diff(heard.plays.indptr)
     trimmed = lists.where(Lists(lists.indptr, lists.items).ranks <= history[lists.users])  # as long as the mirror lists
     return (
@@ -122,7 +123,7 @@ def _summary(
         | {f"trimmed_{name}": value for name, value in spread.summary(trimmed, heard.artist_of).items()}
         | {"matched_slots_pct": 100 * len(trimmed.items) / len(lists.items)}
         | lifts
-        | {"popularity_lift_finding": found, "heard_pct": heard_pct(lists, heard.plays, all_slots)}
+        | {"popularity_lift_finding": found, "heard_pct": shown.known * heard_pct(lists, heard.plays)}
         | {"users_with_list": users, "users_without_list": (~shown.served).sum(), "fits": 1 + len(shown.refits)}
     )
 

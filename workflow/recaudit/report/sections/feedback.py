@@ -109,7 +109,7 @@ def _trend(row: pd.Series, scenario: pd.Series) -> str:
             f"their rankings; the effect of feedback is {estimate(row, 'minus_stale', '+.3f')}."
         )
     if pd.notna(row["minus_replay"]):
-        return f"{sentence} Against its replay control it ends at {estimate(row, 'minus_replay', '+.3f')}."
+        return f"{sentence} It ends {estimate(row, 'minus_replay', '+.3f')} from its replay control."
     return sentence
 
 

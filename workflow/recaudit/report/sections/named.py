@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from recaudit.metrics.gains import FITS_DIFFER
+from recaudit.metrics.gains import FITS_DIFFER, OUTSIDE
 from recaudit.report.blocks import Block, Grid, Results
 from recaudit.report.words import estimates, listed, numbers, quoted
 from recaudit.stats import MIN_GROUP, TOO_FEW
 
 MOST_NAMED, MOST_GROUPS = 5, 12
-VERDICTS = {"above": "gains", "below": "loses", "none": "not clear"}
+VERDICTS = {"above": "gains", "below": "loses", "none": "not clear", OUTSIDE: "may be due to items outside the log"}
 
 
 def providers(results: Results) -> list[Block]:
@@ -24,6 +24,8 @@ def providers(results: Results) -> list[Block]:
         f"{results.audit.findings.min_relative:.0%} of that share, and an interval clear of zero that allows for "
         f"testing every {artist}."
     )
+    if doubtful := (rows["finding"] == OUTSIDE).sum():
+        text += f" For {doubtful:,} more, listed items from outside the log could make up the difference."
     if fits > 1:
         text += (
             f" It must also hold in all {fits} fits of the model, each from another seed, which leaves out "

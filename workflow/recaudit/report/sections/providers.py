@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from recaudit.metrics.gains import OUTSIDE
 from recaudit.metrics.mirror import DRAWS
 from recaudit.metrics.shares import RANK_BANDS
 from recaudit.report import published
@@ -79,6 +80,7 @@ def _lift(summary: pd.Series) -> str:
     return {
         "above": f"It lists more popular items than mirror lists do: the excess popularity lift is {lift}.",
         "below": f"It lists less popular items than mirror lists do: the excess popularity lift is {lift}.",
+        OUTSIDE: f"Its items from the log have an excess popularity lift of {lift}, which its others may undo.",
         "none": f"Its items are not clearly more or less popular than theirs: the excess lift is {lift}.",
     }.get(summary["popularity_lift_finding"], "Too few users have a list to judge whether it favours popular items.")
 
@@ -86,7 +88,8 @@ def _lift(summary: pd.Series) -> str:
 def _matched(results: Results) -> Grid:
     rows = results.table("exposure_summary")
     return Grid(
-        f"Distinct users reached by each {results.artist}, beside the mirror lists. The excess lift is over those. "
+        f"Distinct users reached by each {results.artist}, beside the mirror lists. The excess lift is over those, "
+        "with a simultaneous interval. "
         "The lift over whole histories is the figure that papers give, and need not be 0 for lists with no bias",
         {
             "Recommender": rows["recommender"],

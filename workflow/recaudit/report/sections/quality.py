@@ -53,6 +53,12 @@ def section(results: Results) -> Section | None:
             "were given as outcomes."
         )
     warnings = too_small
+    lead, popular = results.lead, rival_name(tested, "popular")
+    if audit.recommenders[lead].kind == "als" and compared(rows.loc[lead], rows.loc[popular], "ndcg") < 1:
+        warnings.append(
+            f"{quoted(lead)} is not clearly more accurate than recommending the most popular items. It has found "
+            "little taste in this log, and is a poor stand-in for a system that personalises."
+        )
     for _, row in table[table["unmatched"] > 0].drop_duplicates("test").iterrows():
         sentence = (
             f"In the {row['test']}, {row['unmatched']:.1%} of the rows match nothing. Those of unknown users are left "
@@ -71,6 +77,6 @@ def _sentence(results: Results, name: str, rows: pd.DataFrame) -> str:
             verdict = VERDICTS[compared(ours, rows.loc[rival], "ndcg")]
             verdicts.append(f"{verdict} {words}, at {estimate(rows.loc[rival], 'ndcg', '.3f')}")
     missing = ours["users_without_list"]
-    score = f"its NDCG at {results.audit.k} is {estimate(ours, 'ndcg', '.3f')}"
+    score = f"{quoted(name)} has an NDCG at {results.audit.k} of {estimate(ours, 'ndcg', '.3f')}."
     unlisted = f" The {missing:,} users who have no list from it score 0." if missing else ""
-    return f"{quoted(name)} is {', and '.join(verdicts)}: {score}.{unlisted}"
+    return f"{score} It is {', and '.join(verdicts)}.{unlisted}"

@@ -3,7 +3,7 @@
 from recaudit.report.blocks import Block, Grid, Heading, Picture, Results, Section
 from recaudit.report.figures import exposure, feedback
 from recaudit.report.sections.feedback import seed_note
-from recaudit.report.words import estimates, number, numbers, quoted
+from recaudit.report.words import estimates, listed, number, numbers, quoted
 
 TITLE = "What a remedy costs"
 TOLERATED_LOSS = 0.1
@@ -32,22 +32,23 @@ def section(results: Results) -> Section | None:
         else f"no re-ranker that was tried lowers the Gini of {artist}s under {system}"
     )
     sentence = f"Within a {TOLERATED_LOSS:.0%} loss of NDCG, {outcome}."
-    strongest = cheap[cheap["strength"] > 0].groupby("method", sort=False).tail(1)
+    affordable = cheap[cheap["strength"] > 0].sort_values("artist_gini", kind="stable").drop_duplicates("method")
     columns = {
-        "Re-ranker": strongest["method"],
-        "Strength": numbers(strongest["strength"], "g"),
-        "NDCG": estimates(strongest, "ndcg", ".3f"),
-        "Change in Gini": numbers(strongest["artist_gini"] - base["artist_gini"], "+.3f"),
-        "Change in coverage": numbers(strongest["artist_coverage"] - base["artist_coverage"], "+.3f"),
+        "Re-ranker": affordable["method"],
+        "Strength": numbers(affordable["strength"], "g"),
+        "NDCG": estimates(affordable, "ndcg", ".3f"),
+        "Change in Gini": numbers(affordable["artist_gini"] - base["artist_gini"], "+.3f"),
+        "Change in coverage": numbers(affordable["artist_coverage"] - base["artist_coverage"], "+.3f"),
     }
     if results.audit.has_tags:
         columns["Change in miscalibration"] = numbers(
-            strongest["style_miscalibration"] - base["style_miscalibration"], "+.2f"
+            affordable["style_miscalibration"] - base["style_miscalibration"], "+.2f"
         )
     strengths = ", ".join(number(strength, "g") for strength in table["strength"].unique())
     blocks: list[Block] = [
         sentence,
-        "Exposure and accuracy are both those of the lists as served."
+        "Exposure and accuracy are both those of the lists as served. Items from outside the log are re-ranked too, "
+        "as having no listeners; they count towards accuracy, but not towards exposure."
         if results.audit.recommenders[name].kind == "lists"
         else "Exposure and accuracy are both those of lists without heard items, since only those can be tested.",
         Picture(
@@ -56,10 +57,10 @@ def section(results: Results) -> Section | None:
             f"From the star, lines pass the strengths {strengths}. Whiskers are 95% intervals over users.",
         ),
     ]
-    if len(strongest):
-        blocks.append(
-            Grid(f"The greatest strength of each re-ranker within a {TOLERATED_LOSS:.0%} loss of NDCG", columns)
-        )
+    if len(affordable):
+        blocks.append(Grid(f"Each re-ranker at its lowest Gini within a {TOLERATED_LOSS:.0%} loss of NDCG", columns))
+    if costly := [method for method in table["method"].unique() if method not in set(affordable["method"])]:
+        blocks.append(f"Every strength that was tried costs over {TOLERATED_LOSS:.0%} of NDCG for: {listed(costly)}.")
     return Section("remedies", TITLE, blocks + _in_the_loop(results))
 
 

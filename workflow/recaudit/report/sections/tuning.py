@@ -26,7 +26,7 @@ def warnings(results: Results) -> list[str]:
     trials = results.table("tuning")
     if not len(trials) or not len(untuned := trials[trials["ndcg"].isna()]):
         return []
-    return [f"The log is too small to tune {listed(map(quoted, untuned['recommender']))}, so its settings are a guess."]
+    return [f"The log is too small to tune {listed(map(quoted, untuned['recommender']))}, so α and λ are a guess."]
 
 
 def _alike(results: Results) -> list[tuple[Als, list[str]]]:
@@ -47,8 +47,8 @@ def _how(settings: Als, trials: pd.DataFrame) -> str:
     searched = " and ".join(symbol for key, symbol in SYMBOLS.items() if getattr(settings, key) is None)
     return (
         f"a search over {searched} tried {len(trials)} settings and chose {values}, by NDCG on validation items of "
-        f"{best['users']:,} users. It leaves a setting only for a clearly better one. The accuracy test uses other "
-        "items, and the loop keeps this choice in every round."
+        f"{best['users']:,} users. It moves to another setting only if that is clearly better. The accuracy test "
+        "uses other items, and the loop keeps this choice in every round."
         + (f" Note that {best['note']}." if best["note"] else "")
     )
 

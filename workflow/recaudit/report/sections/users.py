@@ -31,7 +31,7 @@ def section(results: Results) -> Section:
     for attribute, rows in groups.groupby("attribute", sort=False):
         largest = rows.groupby("group")["users"].max().nlargest(MOST_GROUPS).index
         shown = rows[rows["group"].isin(largest)].sort_values("group", kind="stable")
-        names = shown["group"].where(shown["includes"] == "", shown["group"] + " with " + shown["includes"])
+        names = shown["group"].where(shown["includes"] == "", shown["includes"] + " and " + shown["group"])
         columns = {"Group": names, "Recommender": shown["recommender"], "Users": numbers(shown["users"], ",")}
         for measure, form in MEASURES.items():
             if measure in shown:
@@ -66,4 +66,4 @@ def _verdict(ends: pd.DataFrame, measure: str) -> str:
     ]
     if found:
         return f"fit {' and '.join(found)} than the rest"
-    return "fit neither niche nor mainstream users clearly worse than the rest"
+    return "fit niche and mainstream users about as well as the rest, as far as can be told"
