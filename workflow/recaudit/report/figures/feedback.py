@@ -28,7 +28,7 @@ def concentration(curves: pd.DataFrame, controls: Mapping[str, Mapping[str, str]
     kinds = {
         CONTROL_NAMES[kind]: {"color": GREY, "ls": CONTROL_LINES[kind]} for its in controls.values() for kind in its
     }
-    legend(figure, {scenario: look(at) for at, scenario in enumerate(controls)} | kinds, columns=6)
+    legend(figure, {scenario: look(at) for at, scenario in enumerate(controls)} | kinds, columns=4)
     return figure
 
 
