@@ -101,7 +101,7 @@ def test_the_page_accuses_unbiased_lists_of_nothing():
         "not clearly more or less popular",
         "0 of the 60 artists clearly gain",
         "none of the 4 clearly",
-        "about as well as the rest",
+        "no clear and sizeable gap",
     ):
         assert words in text
     assert (

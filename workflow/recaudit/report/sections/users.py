@@ -66,4 +66,4 @@ def _verdict(ends: pd.DataFrame, measure: str) -> str:
     ]
     if found:
         return f"fit {' and '.join(found)} than the rest"
-    return "fit niche and mainstream users about as well as the rest, as far as can be told"
+    return "show no clear and sizeable gap from the rest for niche or for mainstream users"
