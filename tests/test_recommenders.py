@@ -273,6 +273,11 @@ def test_the_share_of_heard_items_by_hand():
     assert slots(logs.served(u1="acd", u2="bx", stranger="a"))[0]["exposure_summary"]["heard_pct"].item() == 40
 
 
+def test_it_counts_the_slots_of_a_re_ranked_list_and_not_its_candidates():
+    rerank = {"served": {"rerank": {"method": "popularity", "strength": 0}}}
+    assert slots(logs.served(u1="axyz"), k=2, recommenders=rerank)[0]["exposure_summary"]["heard_pct"].item() == 50
+
+
 def test_lists_that_are_their_users_histories_equal_their_matched_lists():
     row = slots(logs.served(u1="ba", u2="bc"))[0]["exposure_summary"].iloc[0]
     assert (row["matched_artist_gini"], row["matched_artist_coverage"]) == (row["artist_gini"], 0.75)

@@ -62,23 +62,26 @@ def audit(
     by_path = {recommenders[name]["path"]: frame for name, frame in served.items()}
     context, seed = Context(log, tastes, catalogue.artist_of, by_path), round_seed(settings.seed)
     trials = _settle(settings, log)
-    shown, funnels, refits = {}, {}, {}
+    shown, outside, funnels, refits = {}, {}, {}, {}
     for name, system in settings.recommenders.items():
         model = build(system, context)
         model.fit(log.plays, seed)
-        shown[name] = serve(model, system, context, log.plays, settings.k, seed).among(len(log.items))
+        whole = serve(model, system, context, log.plays, settings.k, seed)
+        shown[name] = whole.among(len(log.items))
+        outside[name] = len(whole.items) - len(shown[name].items)
         if isinstance(model, ServedLists):
             funnels[name] = model.funnel
         if name in refitted(settings):
             refits[name] = refit_slots(system, context, log.plays, settings.k, settings.fits, settings.seed)
     dataset = Dataset(log, catalogue, tastes, user_attributes)
-    tables = exposure_tables(dataset, shown, settings.findings, settings.seed, refits, settings.tag_counting, funnels)
+    tables = exposure_tables(dataset, shown, settings.findings, settings.seed, refits, settings.tag_counting, outside)
     if scores := [
         HeldOut(system, context, log.plays, settings.accuracy, settings.seed).score(name, settings.k)
         for name, system in tested_for_accuracy(settings).items()
     ]:
         tables["accuracy"] = pd.concat(scores, ignore_index=True)
-    return tables | {"data_funnel": funnel, "styles": tastes.table(), "tuning": stacked(trials, "recommender")}
+    tables |= {"list_funnel": stacked(funnels, "recommender"), "tuning": stacked(trials, "recommender")}
+    return tables | {"data_funnel": funnel, "styles": tastes.table()}
 
 
 def _settle(settings: Any, log: Log) -> dict[str, pd.DataFrame]:

@@ -14,13 +14,14 @@ with job() as rule:
     log, params = restore(rule.input.log, Log), rule.params
     catalogue, tastes = restore(rule.input.catalogue, Catalogue), restore(rule.input.tastes, Tastes)
     dataset = Dataset(log, catalogue, tastes, part(rule.input.users, "attributes"))
-    lists, funnels = {}, {}
+    lists, funnels, outside = {}, {}, {}
     for name, served, funnel in zip(params.names, rule.input.lists, rule.input.funnels, strict=True):
-        lists[name] = read_lists(served, log)
+        lists[name], outside[name] = read_lists(served, log), part(funnel, "outside")
         if (steps := part(funnel, "funnel")) is not None:
             funnels[name] = steps
     refits = {name: part(file, "slots") for name, file in zip(params.refitted, rule.input.refits, strict=True)}
     trials = {name: part(file, "trials") for name, file in zip(params.tuned, rule.input.tunings, strict=True)}
     limits, counting = Findings(**params.findings), TagCounting(**params.tag_counting)
-    tables = exposure_tables(dataset, lists, limits, params.seed, refits, counting, funnels)
-    write_tables(rule.output, tables | {"tuning": stacked(trials, "recommender")})
+    tables = exposure_tables(dataset, lists, limits, params.seed, refits, counting, outside)
+    tables |= {"list_funnel": stacked(funnels, "recommender"), "tuning": stacked(trials, "recommender")}
+    write_tables(rule.output, tables)

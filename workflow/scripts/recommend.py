@@ -16,5 +16,5 @@ with job() as rule:
     else:
         model.fit(log.plays, seed)
     lists = serve(model, settings, context, log.plays, rule.params.k, seed)
-    write_lists(rule.output.lists, lists.among(len(log.items)), log)
-    save(rule.output.funnel, {"funnel": getattr(model, "funnel", None)})
+    write_lists(rule.output.lists, known := lists.among(len(log.items)), log)
+    save(rule.output.funnel, {"funnel": getattr(model, "funnel", None), "outside": len(lists.items) - len(known.items)})

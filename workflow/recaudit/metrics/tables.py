@@ -35,12 +35,12 @@ def exposure_tables(
     seed: int,
     refits: Mapping[str, np.ndarray] | None = None,
     counting: TagCounting | None = None,
-    funnels: Mapping[str, pd.DataFrame] | None = None,
+    outside: Mapping[str, int] | None = None,
 ) -> dict[str, pd.DataFrame]:
     """`refits` holds, for the recommenders that have other fits, the slots that each of those gives each item.
-    `funnels` holds those of the served lists.
+    `outside` counts the slots that the lists have lost, as their items are not in the log.
     """
-    refits, counting, funnels = refits or {}, counting or TagCounting(), funnels or {}
+    refits, counting, outside = refits or {}, counting or TagCounting(), outside or {}
     for name, lists in all_lists.items():
         if not len(lists.items):
             raise AuditError(
@@ -65,12 +65,10 @@ def exposure_tables(
     for name, lists in all_lists.items():
         if baseline is None or not np.array_equal(baseline.lengths, lists.lengths):
             baseline = mirror(heard, lists.lengths, seed)
-        outside = -int(funnels[name]["rows"].diff().iloc[-1]) if name in funnels else 0
-        shown = Comparison(lists, baseline, refits.get(name, np.empty((0, len(heard.artist_of)))), outside)
+        shown = Comparison(lists, baseline, refits.get(name, np.empty((0, len(heard.artist_of)))), outside.get(name, 0))
         tables = _tables_of(heard, shown, limits, counting)
         collect(name, _without_histories(tables) if shown.served.sum() < MIN_GROUP <= len(shown.served) else tables)
-    tables_by_name = {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
-    return tables_by_name | {"list_funnel": stacked(funnels, "recommender")}
+    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
 
 
 def _without_histories(tables: Named) -> Named:

@@ -9,7 +9,7 @@ from recaudit.report.words import estimate, estimates, numbers, quoted
 from recaudit.stats import MIN_GROUP
 
 MOST_GROUPS = 12
-MEASURES = {"popularity_lift": "+.0%", "popularity_miscalibration": "+.2f", "style_miscalibration": "+.2f"}
+MEASURES = {"popularity_lift": "+.0%", "popularity_miscalibration": ".2f", "style_miscalibration": ".2f"}
 MARKS = {"above": " ▲", "below": " ▼"}
 
 
