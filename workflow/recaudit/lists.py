@@ -39,11 +39,14 @@ class Lists:
         return np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths)
 
     @cached_property
-    def ranks(self) -> np.ndarray:
-        """The position of each entry, from 1."""
-        if self.given_ranks is not None:
-            return self.given_ranks
+    def places(self) -> np.ndarray:
+        """The number of each entry within its list, from 1."""
         return (np.arange(1, len(self.items) + 1) - np.repeat(self.indptr[:-1], self.lengths)).astype(np.int32)
+
+    @property
+    def ranks(self) -> np.ndarray:
+        """The position at which each entry was shown: its place, unless the list has gaps."""
+        return self.places if self.given_ranks is None else self.given_ranks
 
     def where(self, keep: np.ndarray) -> "Lists":
         """The entries that `keep` marks, at their old ranks."""
@@ -55,10 +58,9 @@ class Lists:
 
     def in_slots_of(self, other: "Lists") -> "Lists":
         """Each list cut to the length of the other's, and at its ranks."""
-        places = Lists(self.indptr, self.items).ranks
-        keep = places <= other.lengths[self.users]
+        keep = self.places <= other.lengths[self.users]
         users = self.users[keep]
-        ranks = other.ranks[other.indptr[users] + places[keep] - 1]
+        ranks = other.ranks[other.indptr[users] + self.places[keep] - 1]
         return Lists.from_pairs(users, self.items[keep], len(self.lengths), ranks)
 
     def matrix(self, n_items: int) -> csr_array:

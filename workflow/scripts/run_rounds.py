@@ -10,6 +10,7 @@ with job() as rule:
         part(rule.input.log, "plays"),
         rule.wildcards,
     )
+    run.plays_added = plays_per_pick(run, plays)
     label = f"{at.scenario}, replicate {at.replicate}, from round {at.first}"
     measures, taken = run_rounds(
         run,
@@ -20,5 +21,5 @@ with job() as rule:
         progress(range(int(at.first), int(at.last) + 1), label, "rounds"),
         part(rule.input.previous[0], "taken") if rule.input.previous else nothing_taken(plays),
     )
-    settled = inputs.settled(rule) | {"plays_added": plays_per_pick(run, plays)}
+    settled = inputs.settled(rule) | {"plays_added": run.plays_added}
     save(rule.output[0], measures | {"taken": taken, "settled": settled})

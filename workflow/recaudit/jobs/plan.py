@@ -37,7 +37,7 @@ class Plan:
         self.populations = paradox_scenarios(audit.paradox)
         self.with_als = list(self.populations)[: min(1, audit.paradox.als_worlds)]
         self.recommenders, self.refitted = audit.recommenders | self.tested, refitted(audit)
-        # A sweep point that changes the fit is tuned too. Only their generated names have a dot.
+        # A sweep point that changes the fit is tuned too. Its name has a dot, so it is no recommender's.
         swept = {name: planned.run.model for name, planned in self.runs.items() if planned.role == "sweep"}
         self.to_tune = {name: model for name, model in (audit.recommenders | swept).items() if needs_tuning(model)}
 

@@ -114,7 +114,7 @@ def _summary(heard: Listening, shown: Comparison, measures: UserMeasures, limits
     )
     found = str(unless_differing(within, overall, OUTSIDE)) if users >= MIN_GROUP else TOO_FEW
     lists, history = shown.lists, np.diff(heard.plays.indptr)
-    trimmed = lists.where(Lists(lists.indptr, lists.items).ranks <= history[lists.users])  # as long as the mirror lists
+    trimmed = lists.where(lists.places <= history[lists.users])  # as long as the mirror lists
     return (
         spread.summary(lists, heard.artist_of)
         | {f"matched_{name}": value for name, value in shown.mirror.summary.items()}

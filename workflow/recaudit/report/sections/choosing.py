@@ -109,8 +109,7 @@ def _walks(results: Results) -> tuple[list[Block], list[str]]:
     }
     caption = (
         "The share of their own style in all that its fans take, with simultaneous 95% intervals over fans and fits. "
-        "▲ and ▼ mark "
-        "findings against relative utility"
+        "▲ and ▼ mark findings against relative utility"
     )
     return [
         Heading("New users"),

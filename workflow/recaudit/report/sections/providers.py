@@ -12,7 +12,7 @@ from recaudit.report.sections import named
 from recaudit.report.words import estimate, estimates, numbers, quoted
 
 LOOKUP_CELLS = 250_000  # per table; keeps the page under 10 MB
-FULL_ENOUGH = 95  # percent of the slots that mirror lists must fill to be compared as they are
+LEAST_FILLED_PCT = 95  # of the slots: what mirror lists must fill to be compared as they are
 WEIGHTINGS = {"users": "distinct users", "slots": "list slots", "position": "slots by position", "plays": "plays"}
 
 
@@ -39,8 +39,7 @@ def section(results: Results) -> Section:
         f"and histories {size['rows'] / size['users']:.0f} on average. Even lists with no bias look concentrated and "
         "popular beside whole histories, because they are short and hold an item once. So the baseline for every gain "
         "and loss is mirror lists: for each list, as many of that user's own items, drawn by their plays, or all of "
-        f"a shorter history, averaged over {DRAWS} draws. "
-        "The curves and rows for listening are of whole histories.",
+        f"a shorter history, averaged over {DRAWS} draws. The curves and rows for listening are of whole histories.",
         _matched(results),
         Picture(
             "lorenz",
@@ -66,7 +65,7 @@ def _beside_mirror_lists(summary: pd.Series) -> str:
         return f"miss {1 - summary[f'{of}_artist_coverage']:.0%}, with a Gini of {summary[f'{of}_artist_gini']:.2f}."
 
     sentences = [f"Mirror lists, drawn from its users' own plays, {figures('matched')}"]
-    if summary["matched_slots_pct"] < FULL_ENOUGH:
+    if summary["matched_slots_pct"] < LEAST_FILLED_PCT:
         sentences.append(
             f"Short histories fill only {summary['matched_slots_pct']:.0f}% of the slots; cut as short, its own lists "
             f"{figures('trimmed')}"

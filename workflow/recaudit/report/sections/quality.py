@@ -10,7 +10,7 @@ from recaudit.report.words import compared, estimate, estimates, listed, numbers
 
 TITLE = "Whether the recommender is any good"
 MOST_SENTENCES = 3
-RIVALS = {"popular": "recommending the most popular items", "knn": "item neighbours (kNN)"}
+RIVAL_WORDS = {"popular": "recommending the most popular items", "knn": "item neighbours (kNN)"}
 VERDICTS = {-1: "less accurate than", 0: "not clearly more or less accurate than", 1: "more accurate than"}
 
 
@@ -71,7 +71,7 @@ def section(results: Results) -> Section | None:
 
 def _sentence(results: Results, name: str, rows: pd.DataFrame) -> str:
     tested, ours, verdicts = tested_for_accuracy(results.audit), rows.loc[name], []
-    for kind, words in RIVALS.items():
+    for kind, words in RIVAL_WORDS.items():
         rival = f"{name}.{kind}" if tested[name].kind == "lists" else rival_name(tested, kind)
         if rival != name:
             verdict = VERDICTS[compared(ours, rows.loc[rival], "ndcg")]
