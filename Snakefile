@@ -12,7 +12,7 @@ if wants_demo(config, workflow.overwrite_configfiles):
     configfile: f"{HERE}/config/config.yaml"
 
 
-this_run = Run(config, HERE, workflow.is_main_process, workflow.output_settings.dryrun)
+this_run = Run(config, workflow.overwrite_configfiles or [], HERE, workflow.is_main_process, workflow.output_settings.dryrun)
 plan, audit, sizing = this_run.plan, this_run.plan.audit, this_run.plan.sizing
 TARGETS = plan.targets()
 ENVIRONMENT = "../envs/recaudit.yaml"
@@ -40,7 +40,7 @@ include: "workflow/rules/report.smk"
 
 
 onstart:
-    this_run.start()
+    this_run.start(workflow.dag)
 
 
 onsuccess:

@@ -4,7 +4,7 @@
 name: lfm2b-sample
 dataset:
   source: files
-  interactions: {path: resources/lfm2b-sample/dataset.inter, user: "user_id:token", item: "item_id:token"}
+  interactions: resources/lfm2b-sample/dataset.inter
 filter: {min_item_users: 5, min_user_items: 5}
 recommenders:
   als: {kind: als}

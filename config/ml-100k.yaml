@@ -3,15 +3,10 @@
 name: ml-100k
 dataset:
   source: files
-  interactions: {path: resources/ml-100k/ml-100k.inter, user: "user_id:token", item: "item_id:token", plays: none}
-  items:
-    path: resources/ml-100k/ml-100k.item
-    item: "item_id:token"
-    title: "movie_title:token_seq"
-    artist: none
-    attributes: []
-  tags: {path: resources/ml-100k/ml-100k.item, item: "item_id:token", tag: "class:token_seq", joined_by: " "}
-  users: {path: resources/ml-100k/ml-100k.user, user: "user_id:token", attributes: ["gender:token", "occupation:token"]}
+  interactions: resources/ml-100k/ml-100k.inter
+  items: {path: resources/ml-100k/ml-100k.item, attributes: []}
+  tags: resources/ml-100k/ml-100k.item
+  users: {path: resources/ml-100k/ml-100k.user, attributes: [gender, occupation]}
 filter: {min_item_users: 5, min_user_items: 5}
 recommenders:
   als: {kind: als}

@@ -21,3 +21,16 @@ def real_data():
 def small():
     """600 users with tastes, 240 items in 4 genres, 60 artists."""
     return logs.dataset(**logs.frames())
+
+
+@pytest.fixture
+def put(tmp_path, monkeypatch):
+    """Writes a file of these lines into a working directory of the test's own. A tuple is a row of a CSV."""
+    monkeypatch.chdir(tmp_path)
+
+    def put(name, *lines, encoding="utf-8"):
+        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        text = "".join((line if isinstance(line, str) else ",".join(map(str, line))) + "\n" for line in lines)
+        path.write_text(text, encoding=encoding)
+
+    return put

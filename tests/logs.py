@@ -54,7 +54,7 @@ def built(config, origin):
     audit = parse(config)
     source = files if audit.dataset.source == "files" else reader(audit.dataset.source)
     log, filtering = build_log(source.interactions(audit.dataset, origin), audit.filter)
-    catalogue, funnel = build_catalogue(log, filtering, source.metadata(audit.dataset, origin))
+    catalogue, funnel = build_catalogue(log, filtering, source.metadata(audit.dataset, origin, log))
     return Dataset(log, catalogue, build_tastes(log.plays, catalogue.tags, audit.styles)), funnel
 
 

@@ -4,9 +4,13 @@ import gzip
 import hashlib
 import io
 import random
+import shutil
+import ssl
 import subprocess
 import threading
+import time
 import zipfile
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -20,7 +24,12 @@ CONTENT = random.Random(0).randbytes(500_000)
 SUM = f"md5:{hashlib.md5(CONTENT).hexdigest()}"
 
 
+PAGE = b"<!doctype html><h1>Down for maintenance</h1>" * 400
+
+
 class Handler(BaseHTTPRequestHandler):
+    """Each request takes the next of the server's `faults`."""
+
     def do_GET(self):
         server = self.server
         start = int(self.headers.get("Range", "bytes=0-")[6:-1])
@@ -28,11 +37,27 @@ class Handler(BaseHTTPRequestHandler):
         start *= server.resumes
         fault = server.faults.pop(0) if server.faults else None
         if isinstance(fault, int) or start >= len(server.content):
-            return self.send_error(fault or 416)
-        self.send_response(206 if start else 200)
-        self.send_header("Content-Length", str(len(server.content) - start))
+            return self.answer(fault or 416, b"", {"Retry-After": server.retry_after})
+        if fault in ("page", "text"):
+            return self.answer(200, PAGE if fault == "page" else b"Back soon")
+        if fault == "cut gzip":
+            return self.answer(200, gzip.compress(server.content)[:200_000], {"Content-Encoding": "gzip"})
+        start = {"earlier": start // 2, "later": start + 9}.get(fault, start)
+        body = server.content[start:][: 100_000 if fault in ("part", "no length") else None]
+        where = {"Content-Range": f"bytes {start}-{start + len(body) - 1}/{len(server.content)}"}
+        length = {"Content-Length": None if fault == "no length" else len(body)}
+        is_part = start or fault == "part"
+        self.answer(
+            206 if is_part else 200, body[: 200_000 if fault == "cut" else None], length | (where if is_part else {})
+        )
+
+    def answer(self, status, body, headers=()):
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(body)} | dict(headers)).items():
+            if value is not None:
+                self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(server.content[start:][: 200_000 if fault == "cut" else None])
+        self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -42,6 +67,7 @@ class Handler(BaseHTTPRequestHandler):
 def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.content, server.starts, server.faults, server.resumes = CONTENT, [], [], True
+        server.retry_after = None
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
@@ -66,10 +92,77 @@ def test_a_download_that_was_killed_at_its_last_byte_is_kept(server, tmp_path):
 
 
 def test_a_wrong_sum_keeps_the_file_and_says_how_to_accept_it(server, tmp_path):
-    with pytest.raises(AuditError, match=f"dataset.checksums to .data.bin: '{SUM}'"):
+    with pytest.raises(AuditError, match=f"dataset.checksums=.*data.bin.*{SUM}"):
         get(server, tmp_path, "md5:00")
+    assert not (tmp_path / "data.bin").exists()
     assert get(server, tmp_path).read_bytes() == CONTENT
     assert len(server.starts) == 1
+
+
+@pytest.mark.parametrize(
+    "faults",
+    [
+        ["page"],
+        ["text"],
+        ["no length"] * 3,
+        ["part"] * 9,
+        ["cut gzip"],
+        ["cut", "page"],
+        ["cut", "earlier"],
+        ["cut", "later"],
+    ],
+    ids=" ".join,
+)
+def test_a_response_that_is_not_the_file_is_got_over(server, tmp_path, faults):
+    server.faults = list(faults)
+    assert get(server, tmp_path).read_bytes() == CONTENT
+    assert [file.name for file in tmp_path.glob("data*")] == ["data.bin"]
+
+
+@pytest.mark.parametrize("fault", ["page", "text", "no length", "part", "cut gzip"])
+def test_it_is_never_kept_or_offered_for_trust(server, tmp_path, fault):
+    server.faults, server.resumes = [fault] * 99, False
+    with pytest.raises(AuditError, match="Could not download") as raised:
+        get(server, tmp_path)
+    assert "trust" not in str(raised.value) and {file.name for file in tmp_path.glob("data*")} <= {"data.bin.part"}
+    server.faults, server.resumes = [], True
+    assert get(server, tmp_path).read_bytes() == CONTENT
+
+
+def test_the_start_of_another_version_is_fetched_again(server, tmp_path):
+    (tmp_path / "data.bin.part").write_bytes(b"old" * 1000)
+    assert get(server, tmp_path).read_bytes() == CONTENT and server.starts == [3000, 0]
+
+
+def test_a_page_under_the_files_name_is_named_as_one_and_left(server, tmp_path):
+    (tmp_path / "data.bin").write_bytes(PAGE)
+    with pytest.raises(AuditError, match=r"data.bin is a web page.*Delete it"):
+        get(server, tmp_path)
+    assert (tmp_path / "data.bin").read_bytes() == PAGE
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_is_honoured_up_to_ten_minutes(server, tmp_path, monkeypatch, as_date):
+    monkeypatch.setattr(time, "sleep", (waits := []).append)
+    server.faults, server.retry_after = [429], formatdate(time.time() + 300, usegmt=True) if as_date else 300
+    assert get(server, tmp_path).read_bytes() == CONTENT and waits == [pytest.approx(300, abs=60)]
+    server.faults, server.retry_after = [503], 7200
+    with pytest.raises(AuditError, match="HTTP 503; the server asks for a wait of 120 minutes"):
+        get(server, tmp_path / "again")
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_a_bad_certificate_is_named_with_the_way_out(tmp_path):
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -keyout key -out certificate"
+    subprocess.run(["openssl", *request.split()], cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "certificate", tmp_path / "key")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.socket, server.url = context.wrap_socket(server.socket, True), f"https://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        with pytest.raises(AuditError, match=r"its certificate is bad: self.signed.*dataset\.mirror"):
+            get(server, tmp_path)
+        server.shutdown()
 
 
 def test_offline_the_error_says_which_file_to_put_where(server, tmp_path):

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from recaudit.config.dataset import InteractionsFile, ItemsFile, TagsFile
-from recaudit.data.reader import stream
+from recaudit.config.tables import InteractionsFile, ItemsFile, TagsFile
+from recaudit.data.reader.formats import stream
 from recaudit.data.reader.text import TextColumn
 from recaudit.data.sources.files import read_interactions, read_items, read_tags
 from recaudit.errors import AuditError
@@ -143,8 +143,10 @@ def test_faults_name_the_file_and_the_line(save, content, message):
         ("p.parquet", CLEAN, "cannot be read"),
         ("p.xlsx", "PK", "Save the sheet as CSV"),
         ("p.jsonl", '{"user": "u", "item": "a"}\n{"user"\n', "line 2: each line"),
-        ("p.jsonl", '{"user": {"id": 1}, "item": "a"}\n', "line 1: the user is a nested object"),
-        ("p.jsonl", '{"user": 1, "item": 1}\n' * 400 + '{"user": 1, "item": 1, "plays": 5}\n', "first appears late"),
+        ("p.jsonl", '{"user": 1, "item": 1}\n' * 400 + '{"user": {"id": 1}, "item": 1}', "line 401.*nested object"),
+        ("p.json", '[{"user": 1,\n"item": }]', "line 2: this is not valid JSON"),
+        ("p.orc", "ORC", "Save the table as Parquet"),
+        ("p.jsonl", '{"user": 1, "item": 1}\n' * 400 + '{"user": 1, "item": 1, "plays": 5}\n', "1: the plays cell is"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "bytes",
 )
@@ -186,7 +188,7 @@ ID = st.text("ab0 ,;\"'é坂|#\\", min_size=1, max_size=6).map(str.strip).filter
 def test_whatever_pandas_writes_comes_back(tmp_path_factory, rows, delimiter):
     path = tmp_path_factory.mktemp("property") / "plays.csv"
     pd.DataFrame(rows, columns=["user", "item", "plays"]).to_csv(path, sep=delimiter, index=False)
-    assert read(path) == rows
+    assert read(path, joined_by="") == rows
 
 
 @pytest.mark.parametrize(
@@ -242,7 +244,7 @@ def providers(save, names, **settings):
 
 @pytest.mark.parametrize("names", [["x", "NULL"], ["x", "\\N"], ["x", *["NA"] * 5]])
 def test_a_word_for_nothing_does_not_become_a_provider_unasked(save, names):
-    with pytest.raises(AuditError, match=r"line 3: .* Set dataset\.items\.nulls"):
+    with pytest.raises(AuditError, match=r"line 3: .* --set dataset\.items\.nulls"):
         providers(save, names)
     assert providers(save, names, nulls=True) == ["x"] + [""] * (len(names) - 1)
     assert providers(save, names, nulls=False) == names

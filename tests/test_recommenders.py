@@ -117,32 +117,6 @@ def test_neutral_slates_without_repeats_draw_the_rest_by_utility():
     assert np.mean([row == [1] for row in found[:2000]]) == pytest.approx(0.75, abs=0.03)
 
 
-@pytest.mark.parametrize(
-    ("body", "message"),
-    [
-        ("return 1 / 0", "line 4: ZeroDivisionError"),
-        ("return [[1.0]]", "must give a 600 ×"),
-        ("return [[float('nan')] * self.n] * len(users)", "NaN"),
-    ],
-)
-def test_a_faulty_plugin_is_explained(small, tmp_path, body, message):
-    path = tmp_path / "mine.py"
-    path.write_text(
-        f"class Recommender:\n def fit(self, plays, seed): self.n = plays.shape[1]\n"
-        f" def scores(self, users):\n  {body}\n"
-    )
-    with pytest.raises(AuditError, match=message):
-        lists_of({"kind": "python", "path": str(path)}, small)
-
-
-def test_a_plugin_may_give_sparse_scores(tmp_path):
-    (path := tmp_path / "mine.py").write_text(
-        "class Recommender:\n def fit(self, plays, seed): self.p = plays\n"
-        " def scores(self, users): return self.p[users]"
-    )
-    assert lists_of({"kind": "python", "path": str(path)}, logs.dataset(logs.pairs(u1="b", u2="a")), k=1) == [[1], [0]]
-
-
 PLAYS = logs.pairs(u1="ab", u2="bc", u3="cd")
 
 

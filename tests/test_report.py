@@ -10,6 +10,7 @@ import recaudit
 from recaudit.config.load import parse
 from recaudit.config.recommenders import Als
 from recaudit.config.scenarios import paradox_scenarios
+from recaudit.errors import AuditWarning
 from recaudit.paradox.tables import paradox_tables
 from recaudit.paradox.world import simulate
 from recaudit.remedies import remedy_table
@@ -137,8 +138,9 @@ def test_the_page_names_only_what_all_fits_share(tmp_path):
 
 def test_the_page_warns_of_a_poor_join_and_counts_providers_with_no_plays():
     items = pd.DataFrame({"item": ["a", "x", "y", "z"], "artist": ["A", "A", "B", "B"]})
-    text = sentences(dropped, recaudit.audit(logs.pairs(u1="ab", u2="bc"), items=items))
-    assert text.startswith("Only 25.0% of the audited rows have a known artist")
+    with pytest.warns(AuditWarning):
+        text = sentences(dropped, recaudit.audit(logs.pairs(u1="ab", u2="bc"), items=items))
+    assert text.startswith("Only 33.3% of the audited items, with 25.0% of the rows, are in the item table")
     assert "3 items that nobody has played, and with them 1 more artists" in text
 
 

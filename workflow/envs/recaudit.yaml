@@ -6,7 +6,7 @@ dependencies:
   - filelock >=3.16
   - jinja2 >=3.1
   - matplotlib-base >=3.10
-  - numba >=0.61
+  - numba >=0.61,<0.69
   - pandas >=3.0
   - platformdirs >=4
   - pyarrow >=18
@@ -16,6 +16,7 @@ dependencies:
   - scipy >=1.14
   - threadpoolctl >=3.5
   - tqdm >=4.66
+  - urllib3 >=2
   - pip
   - pip:
       - implicit>=0.7.3

@@ -25,10 +25,10 @@ class HeldOut:
 
     def __init__(self, settings: Recommender, context: Context, plays: csr_array, test: Accuracy, seed: int) -> None:
         self.seed, self.context, self.train = derive(seed, "accuracy"), context, plays
-        self.unmatched = 0.0
+        self.unmatched, self.note = 0.0, ""
         if isinstance(settings, Served):
             self.model = build(settings, context)
-            (self.relevant, self.unmatched), self.seed = self.model.outcomes(), round_seed(seed)
+            (self.relevant, self.unmatched, self.note), self.seed = self.model.outcomes(), round_seed(seed)
         else:
             self.train, self.relevant = split(plays, test.held_out, seed)
             if tastes := context.tastes:  # tastes from the whole log would give away the held-out items
@@ -47,7 +47,7 @@ class HeldOut:
         return pd.DataFrame(
             {"recommender": who, "test": test}
             | accuracy(its, self.relevant, k)
-            | {"unmatched": self.unmatched, "heard_pct": heard_pct(its, self.train)}
+            | {"unmatched": self.unmatched, "heard_pct": heard_pct(its, self.train), "note": self.note}
             for who, its in lists.items()
         )
 

@@ -1,6 +1,8 @@
 """The exposure audit as one call, on DataFrames."""
 
+import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -11,10 +13,11 @@ from recaudit.config.scenarios import refitted, tested_for_accuracy
 from recaudit.data.catalogue import build_catalogue
 from recaudit.data.dataset import Dataset
 from recaudit.data.log import Log, build_log
+from recaudit.data.poor_joins import poor_joins
 from recaudit.data.sources import files
 from recaudit.data.tastes import build_tastes
 from recaudit.data.users import join_users
-from recaudit.errors import AuditError
+from recaudit.errors import Answer, AuditError, AuditWarning
 from recaudit.held_out import HeldOut
 from recaudit.metrics.tables import exposure_tables
 from recaudit.recommenders.kinds import build, serve
@@ -40,7 +43,21 @@ def audit(
     `lists` is what a system served: one frame, which is then called `served`, or several by name.
     Other keywords are config keys, such as `k=20`, `recommenders={"pop": {"kind": "popular"}}` or
     `dataset={"interactions": {"plays": "minutes"}}`. With no lists and no recommenders, ALS is audited.
+    A table that joins poorly gives an `AuditWarning`.
     """
+    try:
+        tables = _tables(plays, lists, items, tags, users, config)
+    except AuditError as error:
+        error.args = (error.worded(Answer.as_keywords),)
+        raise
+    for sentence in poor_joins(tables):
+        warnings.warn(sentence, AuditWarning, stacklevel=2)
+    return tables
+
+
+def _tables(
+    plays: Any, lists: Any, items: Any, tags: Any, users: Any, config: dict[str, Any]
+) -> dict[str, pd.DataFrame]:
     parts = {"interactions": plays, "items": items, "tags": tags, "users": users}
     frames = {part: frame for part, frame in parts.items() if frame is not None}
     served = dict(lists) if isinstance(lists, Mapping) else {} if lists is None else {"served": lists}
@@ -56,7 +73,7 @@ def audit(
     settings: Any = parse(config | {"dataset": dataset} | ({"recommenders": recommenders} if recommenders else {}))
 
     log, filtering = build_log(files.interactions(settings.dataset, frames), settings.filter)
-    catalogue, funnel = build_catalogue(log, filtering, files.metadata(settings.dataset, frames))
+    catalogue, funnel = build_catalogue(log, filtering, files.metadata(settings.dataset, frames, log))
     user_attributes, funnel = join_users(settings.dataset.users, log, filtering, catalogue.artist_of, funnel, users)
     tastes = build_tastes(log.plays, catalogue.tags, settings.styles)
     by_path = {recommenders[name]["path"]: frame for name, frame in served.items()}
@@ -64,7 +81,7 @@ def audit(
     trials = _settle(settings, log)
     shown, outside, funnels, refits = {}, {}, {}, {}
     for name, system in settings.recommenders.items():
-        model = build(system, context)
+        model = build(system, replace(context, name=name))
         model.fit(log.plays, seed)
         whole = serve(model, system, context, log.plays, settings.k, seed)
         shown[name] = whole.among(len(log.items))
@@ -76,7 +93,9 @@ def audit(
     dataset = Dataset(log, catalogue, tastes, user_attributes)
     tables = exposure_tables(dataset, shown, settings.findings, settings.seed, refits, settings.tag_counting, outside)
     if scores := [
-        HeldOut(system, context, log.plays, settings.accuracy, settings.seed).score(name, settings.k)
+        HeldOut(system, replace(context, name=name), log.plays, settings.accuracy, settings.seed).score(
+            name, settings.k
+        )
         for name, system in tested_for_accuracy(settings).items()
     ]:
         tables["accuracy"] = pd.concat(scores, ignore_index=True)

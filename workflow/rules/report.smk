@@ -2,7 +2,7 @@
 
 from recaudit.fingerprint import PACKAGE, fingerprint
 
-PAGE, FIGURES = TARGETS["report"]
+(PAGE,) = TARGETS["report"]
 
 
 rule report:
@@ -11,13 +11,13 @@ rule report:
 
 
 rule write_report:
-    """One self-contained page, and each of its figures as SVG and PNG."""
+    """One self-contained page, and each of its figures as SVG and PNG, which it copies to figures/."""
     input:
         plan.all_tables(),
     output:
         page=report(PAGE, caption="../captions/page.rst", category="Report"),
         figures=report(
-            directory(FIGURES),
+            directory(plan.work("figures")),
             patterns=["{figure}.svg"],
             caption="../captions/figure.rst",
             category="Figures",

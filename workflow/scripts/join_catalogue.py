@@ -10,6 +10,7 @@ from recaudit.storage.bundle import fields, restore, save
 
 with job() as rule:
     source: Source = TypeAdapter(Source).validate_python(rule.params.source["settings"])
-    metadata = reader(source.source).metadata(source, Path(rule.params.source["folder"]))
-    catalogue, funnel = build_catalogue(restore(rule.input.log, Log), restore(rule.input.log, Filtering), metadata)
+    log = restore(rule.input.log, Log)
+    metadata = reader(source.source).metadata(source, Path(rule.params.source["folder"]), log)
+    catalogue, funnel = build_catalogue(log, restore(rule.input.log, Filtering), metadata)
     save(rule.output[0], fields(catalogue) | {"funnel": funnel})

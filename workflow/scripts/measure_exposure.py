@@ -2,8 +2,9 @@ from recaudit.config.audit import Findings, TagCounting
 from recaudit.data.catalogue import Catalogue
 from recaudit.data.dataset import Dataset
 from recaudit.data.log import Log
+from recaudit.data.poor_joins import poor_joins
 from recaudit.data.tastes import Tastes
-from recaudit.jobs.job import job
+from recaudit.jobs.job import job, warn
 from recaudit.metrics.tables import exposure_tables
 from recaudit.storage.bundle import part, restore
 from recaudit.storage.lists import read_lists
@@ -25,3 +26,4 @@ with job() as rule:
     tables = exposure_tables(dataset, lists, limits, params.seed, refits, counting, outside)
     tables |= {"list_funnel": stacked(funnels, "recommender"), "tuning": stacked(trials, "recommender")}
     write_tables(rule.output, tables)
+    warn(rule, poor_joins(tables))

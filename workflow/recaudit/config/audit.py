@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
 from recaudit.config.base import Name, Settings, Sweep
 from recaudit.config.dataset import THRESHOLDS, Files, Filter, Source, Styles
@@ -29,7 +29,7 @@ class TagCounting(Settings):
 
     rule: Literal["once", "weight", "strong"] = "once"
     """Once for each tag, by each tag's weight, or once for each strong tag. `tag_countings` has all three."""
-    min_weight: float = Field(default=50, ge=0)
+    min_weight: float = Field(default=50.0, ge=0)
     """The least weight of a strong tag. Those of the Million Song Dataset run from 0 to 100."""
 
 
@@ -58,7 +58,8 @@ class Audit(Settings):
     k: int = Field(default=10, ge=1, le=1000)
     """The length of a list."""
     recommenders: dict[Name, Recommender] = Field(default=USUAL_RECOMMENDERS, min_length=1, validate_default=True)
-    """The systems under audit, by name. Default: `als`, and `als-unheard` with `repeats: false`."""
+    """The systems under audit, by name. Default: `als`, and `als-unheard` with `repeats: false`. Either name
+    with no `kind` changes that one and keeps the other."""
     fits: int = Field(default=5, ge=1, le=100)
     """Fits of each model, from different seeds, that must agree on a gain or a loss, and on who gets nothing."""
     accuracy: Accuracy = Accuracy()
@@ -79,6 +80,16 @@ class Audit(Settings):
     @property
     def has_tags(self) -> bool:
         return not isinstance(self.dataset, Files) or self.dataset.tags is not None
+
+    @field_validator("recommenders", mode="before")
+    @classmethod
+    def _change_the_usual(cls, given: Any) -> Any:
+        """A default's name with no `kind` changes that recommender, and leaves the other default in."""
+        if not isinstance(given, dict):
+            return given
+        changes = {name: keys for name in USUAL_RECOMMENDERS if isinstance(keys := given.get(name), dict)}
+        changed = {name: USUAL_RECOMMENDERS[name] | keys for name, keys in changes.items() if "kind" not in keys}
+        return USUAL_RECOMMENDERS | given | changed if changed else given
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

@@ -1,95 +1,11 @@
 """Where the log comes from, and how it is filtered."""
 
-import codecs
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, PositiveInt, field_validator, model_validator
+from pydantic import Field, PositiveInt
 
 from recaudit.config.base import Settings
-
-Column = Annotated[int | str, Field(union_mode="smart")]
-
-
-class TableFile(Settings):
-    """One of your files. A bare path stands for `{path: ...}`. A column is a name or a number from 1."""
-
-    path: str
-    """CSV, TSV, Parquet or JSON Lines; it may end in .gz, .bz2, .xz, .zst or .zip."""
-    encoding: str = "utf-8"
-    """Such as `cp1252` or `utf-16`, as some spreadsheets save."""
-    delimiter: Annotated[str, Field(pattern=r"^[\t -~]$")] | None = None
-    """Found unasked among comma, semicolon, tab, `|` and space."""
-    header: bool | None = None
-    """Whether a row names the columns. Found unasked where that is certain."""
-    quotes: bool | None = None
-    """`false`: a `"` is an ordinary character. Unasked, that holds for a TSV that is not validly quoted."""
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark. Needed only where a number such as 1,234 could be read in two ways."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_path(cls, value: Any) -> Any:
-        return {"path": value} if isinstance(value, str) else value
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, encoding: str) -> str:
-        try:
-            return codecs.lookup(encoding).name
-        except LookupError:
-            raise ValueError(f"'{encoding}' is not an encoding; try utf-8, cp1252 or utf-16") from None
-
-
-class InteractionsFile(TableFile):
-    """Who played what. It also takes the keys of any file."""
-
-    user: Column | None = None
-    """The column of user ids."""
-    item: Column | None = None
-    """The column of item ids."""
-    plays: Column | None = None
-    """The column of counts. `none`: each row is one play."""
-
-
-class ItemsFile(TableFile):
-    """Who provides each item. It also takes the keys of any file."""
-
-    item: Column | None = None
-    """The column of item ids."""
-    artist: Column | None = None
-    """The provider: an artist, label, author or channel. `none`: items are their own providers."""
-    artist_name: Column | None = None
-    """The provider's name, where `artist` is an id."""
-    title: Column | None = None
-    """The item's name."""
-    nulls: bool | None = None
-    """Whether `NULL`, `\\N`, `NA` and the like mean that there is no provider. The run asks if they seem to."""
-    attributes: list[Column] | None = None
-    """Columns to group exposure by. Unasked: each other column with 2 to 300 values that repeat."""
-
-
-class TagsFile(TableFile):
-    """The tags of each item. It also takes the keys of any file."""
-
-    item: Column | None = None
-    """The column of item ids."""
-    tag: Column | None = None
-    """One tag, or several joined in a cell."""
-    weight: Column | None = None
-    """The tag's strength, which decides an item's style. Without it, a tag's rows are counted."""
-    joined_by: str | None = None
-    """What joins tags in a cell; `""` for nothing. Unasked: an array, `|`, or `;` or `,` if each item has one cell."""
-    nulls: bool | None = None
-    """Whether `NULL`, `\\N`, `NA` and the like mean that there is no tag. The run asks if they seem to."""
-
-
-class UsersFile(TableFile):
-    """What is known about users. It also takes the keys of any file."""
-
-    user: Column | None = None
-    """The column of user ids."""
-    attributes: list[Column] | None = None
-    """Columns to group users by. Unasked: each other column with 2 to 300 values that repeat."""
+from recaudit.config.tables import InteractionsFile, ItemsFile, TagsFile, UsersFile
 
 
 class Files(Settings):

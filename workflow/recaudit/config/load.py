@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from recaudit.config.audit import Audit
 from recaudit.config.base import NAME
-from recaudit.config.scenarios import loop_scenarios, paradox_scenarios
+from recaudit.config.scenarios import check_scenarios
 from recaudit.errors import AuditError, nearest
 
 QUOTE = "'"
@@ -16,8 +16,7 @@ QUOTE = "'"
 def parse(config: Mapping[str, Any]) -> Audit:
     try:
         audit = Audit.model_validate(config)
-        loop_scenarios(audit)
-        paradox_scenarios(audit.paradox)
+        check_scenarios(audit)
     except ValidationError as error:
         problems = [_describe(problem, error.title) for problem in error.errors()]
     except ValueError as error:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from recaudit.config.base import Settings
-from recaudit.config.dataset import Column, InteractionsFile, TableFile
+from recaudit.config.tables import Column, InteractionsFile, UserItemFile
 
 Method = Literal["popularity", "calibration", "providers"]
 Confidence = Literal["relative", "plays", "linear", "log", "bm25"]
@@ -117,22 +117,19 @@ class Plugin(System):
     """Keyword arguments for the class."""
 
 
-class Served(System, TableFile):
-    """`kind: lists`: what a production system served. It also takes the keys of any file."""
+class Served(System, UserItemFile):
+    """`kind: lists`: what a production system served. It also takes the keys of any file, and of plays and lists."""
 
     kind: Literal["lists"]
     repeats: Literal[True] = True
     """The lists are audited as they were served."""
-    user: Column | None = None
-    """The column of user ids."""
-    item: Column | None = None
-    """The column of item ids."""
     rank: Column | None = None
-    """The position: lowest first."""
+    """The position: lowest first. `none`: by the score or, without one, in the order of the rows."""
     score: Column | None = None
-    """Used where there is no rank: highest first."""
+    """Used where there is no rank: highest first. A row whose score is −inf, NaN or empty was not served."""
     outcomes: InteractionsFile | None = None
-    """Plays from after the lists were served. Without them the lists' accuracy is unknown."""
+    """Plays from after the lists were served, with the keys of `dataset.interactions`. Without them the lists'
+    accuracy is unknown."""
 
 
 Model = Als | Bpr | Knn | Baseline | Plugin

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from recaudit.config import dataset, feedback, paradox, recommenders
+from recaudit.config import dataset, feedback, paradox, recommenders, tables
 from recaudit.config.audit import Accuracy, Audit, Findings, TagCounting
 from recaudit.config.base import Sweep
 
@@ -19,11 +19,14 @@ PLACES: dict[type[BaseModel], str] = {
     dataset.Synthetic: "`dataset`, generated",
     dataset.Published: "`dataset`, published",
     dataset.Files: "`dataset`, your own",
-    dataset.TableFile: "Any file",
-    dataset.InteractionsFile: "`dataset.interactions`",
-    dataset.ItemsFile: "`dataset.items`",
-    dataset.TagsFile: "`dataset.tags`",
-    dataset.UsersFile: "`dataset.users`",
+    tables.TableFile: "Any file",
+    tables.Between: "Limits in `keep`",
+    tables.UserItemFile: "Plays and lists",
+    tables.DescribingFile: "Items and users",
+    tables.InteractionsFile: "`dataset.interactions`",
+    tables.ItemsFile: "`dataset.items`",
+    tables.TagsFile: "`dataset.tags`",
+    tables.UsersFile: "`dataset.users`",
     dataset.Filter: "`filter`",
     dataset.Styles: "`styles`",
     TagCounting: "`tag_counting`",

@@ -1,6 +1,7 @@
 """From the scenarios that a config names to all that are run: sweeps, remedies and controls."""
 
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Any
 
 from recaudit.config.audit import Audit
@@ -10,6 +11,7 @@ from recaudit.config.paradox import Paradox, Population
 from recaudit.config.recommenders import Als, Baseline, Knn, Recommender, Rerank, Served
 from recaudit.errors import nearest
 
+MAX_JOBS = 20_000
 CONTROLS = ("neutral", "organic", "replay", "stale")
 NO_CHANGE = "as configured"  # a sweep point that equals its base
 IGNORE_LISTS = ("organic", "replay")
@@ -54,8 +56,9 @@ def loop_scenarios(audit: Audit) -> dict[str, Planned]:
             remedy.change = method
             plan[f"{bases[0]}.{method}"] = remedy
     if audit.feedback.controls:
-        for name, planned in list(plan.items()):
-            _add_controls(plan, name, planned, audit.has_tags)
+        first_with = {planned.run.model_dump_json(): name for name, planned in reversed(plan.items())}
+        for name in list(plan):
+            _add_controls(plan, first_with, name, audit.has_tags)
     return plan
 
 
@@ -93,7 +96,29 @@ def _points(sweep: Sweep, known: dict[str, Any], place: str) -> list[tuple[str, 
     for base in bases:
         if base not in known:
             raise ValueError(f"{place}.scenarios: there is no scenario '{base}'. {nearest(base, known)}")
-    return [(base, suffix, changes) for base in bases for suffix, changes in sweep.points().items()]
+    points = sweep.points()
+    _refuse_absurd(len(bases) * len(points), f"{place} has {len(points):,} points for each of {len(bases):,} scenarios")
+    return [(base, suffix, changes) for base in bases for suffix, changes in points.items()]
+
+
+def check_scenarios(audit: Audit) -> None:
+    """Expands them all. Snakemake plans every job before it runs one, and millions would take it hours."""
+    loop, paradox = audit.feedback, audit.paradox
+    runs, stretches = len(loop_scenarios(audit)), ceil(loop.rounds / (loop.rounds_per_job or 30))
+    populations, batches = len(paradox_scenarios(paradox)), ceil(paradox.worlds / paradox.worlds_per_job)
+    _refuse_absurd(
+        runs * loop.replicates * stretches + populations * batches,
+        f"the loop has {runs:,} scenarios and controls × {loop.replicates:,} replicates × {stretches:,} stretches of "
+        f"rounds, and the paradox {populations:,} scenarios × {batches:,} batches of worlds",
+    )
+
+
+def _refuse_absurd(jobs: int, why: str) -> None:
+    if jobs > MAX_JOBS:
+        raise ValueError(
+            f"it plans {jobs:,} jobs or more, and the limit is {MAX_JOBS:,}: {why}. Ask for fewer, or for more in each "
+            "job with feedback.rounds_per_job and paradox.worlds_per_job."
+        )
 
 
 def _planned(audit: Audit, name: str, scenario: Scenario, changes: dict[str, Any], role: str) -> Planned:
@@ -128,8 +153,9 @@ def _check(name: str, scenario: Scenario, model: Recommender, k: int, picks_vari
         raise ValueError(f"scenario {name}: rerank.candidates must exceed k ({k})")
 
 
-def _add_controls(plan: dict[str, Planned], name: str, planned: Planned, has_tags: bool) -> None:
-    """Each control answers its own question (docs/method.md). Equal runs are shared."""
+def _add_controls(plan: dict[str, Planned], first_with: dict[str, str], name: str, has_tags: bool) -> None:
+    """Each control answers its own question (docs/method.md). Equal runs are shared, by their JSON in `first_with`."""
+    planned = plan[name]
     run = planned.run
     if run.users in IGNORE_LISTS:
         return
@@ -144,7 +170,7 @@ def _add_controls(plan: dict[str, Planned], name: str, planned: Planned, has_tag
             wanted["organic"] = {"users": "organic", "model": Baseline(kind="neutral"), "frozen": False}
     for kind, changes in wanted.items():
         control = run.model_copy(update=changes)
-        shared = next((other for other, known in plan.items() if known.run == control), f"{name}.{kind}")
+        shared = first_with.setdefault(control.model_dump_json(), f"{name}.{kind}")
         recommender = planned.recommender if control.model == run.model else "neutral"
         plan.setdefault(shared, Planned(control, recommender, "control", name, kind))
         planned.controls[kind] = shared

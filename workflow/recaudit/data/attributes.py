@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from recaudit.data.joins import merge_case
-from recaudit.data.reader.columns import INTERACTIONS, plain
+from recaudit.data.reader.names import USER, plain
 from recaudit.errors import AuditError
 
-_ID_NAMES = [*INTERACTIONS.usual["user"].split("|")[0].split(), "username"]
+_ID_NAMES = [*(name for name in USER.split("|")[0].split() if name != "user"), "username"]
 _QUANTITY = re.compile(r"(user|item)?age(group|band)?|.*(year|decade|month|rating|gender|sex)")
 
 

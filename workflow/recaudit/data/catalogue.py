@@ -9,7 +9,7 @@ from recaudit.data.attributes import Attributes
 from recaudit.data.funnel import build_funnel, with_unplayed
 from recaudit.data.joins import merge_case, require_match
 from recaudit.data.log import Filtering, Log, positions
-from recaudit.errors import AuditError
+from recaudit.errors import Answer, AuditError
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Metadata:
     item_attributes: Attributes = field(default_factory=Attributes)  # row for row with `items`
     items_note: str = ""  # how the item table was understood
     tags_note: str = ""
+    provider_column: str = ""  # its name in the item table
     unlinked: list[str] = field(default_factory=list)  # items whose only link to an artist is known to be wrong
     names: dict[str, str] = field(default_factory=dict)  # each table's file, for messages
 
@@ -51,7 +52,8 @@ def build_catalogue(log: Log, filtering: Filtering, metadata: Metadata) -> tuple
     described = _describe(read, metadata.items, rows)
     artist_of, artists = _artists(described.iloc[audited])
     if not len(artists):
-        raise AuditError(f"{metadata.names.get('items')}: no audited item has an artist. Check dataset.items.artist.")
+        answer = Answer({"dataset.items.artist": "none"}, "if each item is its own provider")
+        raise AuditError(f"{metadata.names.get('items')}: no audited item has an artist in that column.", answer)
     attributes, grouping = metadata.item_attributes.at(rows[audited], filtering.all_users)
     catalogue = Catalogue(
         items=pd.DataFrame({"item": log.items, "title": described["title"].array[audited], "artist": artist_of}),

@@ -1,6 +1,6 @@
 """The plays as a sparse matrix, and the filter. Ids become integer codes here, in sorted order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
@@ -10,7 +10,8 @@ from scipy.sparse import coo_array, csr_array
 
 from recaudit.compute.threads import balanced_blocks, map_blocks, row_blocks
 from recaudit.config.dataset import Filter
-from recaudit.errors import AuditError
+from recaudit.data.reader.stages import Stage
+from recaudit.errors import Answer, AuditError
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Interactions:
     items: pd.Categorical
     plays: np.ndarray
     note: str = ""  # how the file was understood
+    stages: list[Stage] = field(default_factory=list)  # from all the rows that were read to these
+    columns: dict[str, list[str]] = field(default_factory=dict)  # the names that the user and the item had
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Log:
     plays: csr_array  # users × items, float32
     users: pd.Index
     items: pd.Index
+    columns: dict[str, list[str]] = field(default_factory=dict)  # as in `Interactions`; they guide the joins
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,12 @@ class Filtering:
 def build_log(rows: Interactions, settings: Filter) -> tuple[Log, Filtering]:
     """Ferraro et al.'s filter: items first, then users, then items that are left with nobody."""
     users, items = rows.users.categories, rows.items.categories
-    steps: list[tuple[Any, ...]] = [("read", len(users), len(items), len(rows.plays), rows.note)]
-    plays = _summed(rows)
+    stages = rows.stages or [Stage("read", len(rows.plays), users, items)]
+    steps: list[tuple[Any, ...]] = [
+        (stage.step, len(stage.users), len(stage.items), stage.rows, "" if at else rows.note)
+        for at, stage in enumerate(stages)
+    ]
+    plays, columns = _summed(rows), rows.columns
     del rows
     steps.append(("repeated (user, item) rows merged", len(users), len(items), plays.nnz, ""))
     survived = np.full(len(items), len(steps), np.int32)
@@ -73,11 +81,17 @@ def build_log(rows: Interactions, settings: Filter) -> tuple[Log, Filtering]:
         raise AuditError(
             f"The filter leaves nothing of {len(users):,} users and {len(items):,} items, with "
             f"filter.min_item_users = {settings.min_item_users} and filter.min_user_items = "
-            f"{settings.min_user_items}. Lower them."
+            f"{settings.min_user_items}. Lower them.",
+            Answer({"filter.min_item_users": 1, "filter.min_user_items": 1}, "for no filter"),
         )
     table = pd.DataFrame(steps, columns=["step", "users", "items", "rows", "note"])
-    survival = pd.DataFrame({"item": items, "survived": survived})
-    return _compact(plays, users, items, audience > 0), Filtering(table, survival, users)
+    read = stages[0]
+    survival = pd.DataFrame({"item": read.items, "survived": np.zeros(len(read.items), np.int32)})
+    for stage in stages:
+        survival.loc[read.items.get_indexer(stage.items), "survived"] += 1
+    survival.loc[read.items.get_indexer(items), "survived"] = survived
+    log = Log(*_compact(plays, users, items, audience > 0), columns)
+    return log, Filtering(table, survival, read.users)
 
 
 def listeners(plays: csr_array) -> np.ndarray:
@@ -124,9 +138,11 @@ def _summed(rows: Interactions) -> csr_array:
     return plays
 
 
-def _compact(plays: csr_array, users: pd.Index, items: pd.Index, heard: np.ndarray) -> Log:
+def _compact(
+    plays: csr_array, users: pd.Index, items: pd.Index, heard: np.ndarray
+) -> tuple[csr_array, pd.Index, pd.Index]:
     active = np.diff(plays.indptr) > 0
     indptr = np.append(plays.indptr[:-1][active], plays.indptr[-1])
     indices = (np.cumsum(heard, dtype=np.int32) - 1)[plays.indices]
     matrix = csr_array((plays.data.astype(np.float32), indices, indptr), shape=(active.sum(), heard.sum()))
-    return Log(matrix, users[active], items[heard])
+    return matrix, users[active], items[heard]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recaudit.config.dataset import Published
-from recaudit.errors import AuditError
+from recaudit.errors import Answer, AuditError
 
 _MSD = "http://millionsongdataset.com/sites/default/files"
 _GROUPLENS = "https://files.grouplens.org/datasets"
@@ -74,7 +74,8 @@ def holder(folder: Path, member: str) -> Path:
         # A compressed database cannot be opened in place.
         found = [] if pattern.endswith(".db.gz") else sorted(folder.glob(pattern))
         if len(found) > 1:
-            raise AuditError(f"{folder} holds {member} more than once. Set dataset.folder to {found[0].parent}.")
+            answers = [Answer({"dataset.folder": str(file.parent)}) for file in found[:4]]
+            raise AuditError(f"{folder} holds {member} more than once.", *answers)
         if found:
             return found[0]
     wanted = member if member == packed else f"{member} or {packed}"

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from recaudit.config.dataset import UsersFile
+from recaudit.config.tables import UsersFile
 from recaudit.data.funnel import with_join
 from recaudit.data.joins import require_match
 from recaudit.data.log import Filtering, Log
-from recaudit.data.sources.files import read_users
+from recaudit.data.tables.keys import known_from
+from recaudit.data.tables.users import read_users
 
 
 def join_users(
@@ -21,10 +22,10 @@ def join_users(
     """The attributes of the log's users, and the funnel with this join in it."""
     if file is None:
         return pd.DataFrame(), funnel
-    table, note = read_users(file, frame)
+    table, note = read_users(file, frame, known_from(log))
     ids = table.columns.index
     rows = ids.get_indexer(log.users)
-    require_match(rows >= 0, log.users, ids, file.path)
+    require_match(rows >= 0, log.users, ids, file.label)
     attributes, grouping = table.at(rows, filtering.all_users.append(ids))
     step = "found in the user table"
     return attributes, with_join(funnel, step, log, artist_of, users=rows >= 0, note=note + grouping)

@@ -22,7 +22,8 @@ def settled(rule: Any) -> dict[str, float]:
 
 def context(rule: Any, log: Log | None = None) -> Context:
     """With tastes and artists only if the rule lists them, so no job can use what it has not declared."""
-    inputs = rule.input
+    inputs, name = rule.input, rule.wildcards.get("recommender") or rule.params.get("remedies", {}).get("recommender")
     if not inputs.get("tastes"):
-        return Context(log)
-    return Context(log, restore(inputs.tastes, Tastes), part(inputs.catalogue, "items")["artist"].to_numpy())
+        return Context(log, name=name)
+    artist_of = part(inputs.catalogue, "items")["artist"].to_numpy()
+    return Context(log, restore(inputs.tastes, Tastes), artist_of, name=name)

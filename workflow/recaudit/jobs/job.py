@@ -18,7 +18,7 @@ from recaudit.errors import AuditError
 from recaudit.jobs.seals import Seals
 
 T = TypeVar("T")
-FAILED = "FAILED: "
+FAILED, WARNING = "FAILED: ", "warning: "
 DISK_FULL = "The disk is full. Free some space and run the same command; finished work is kept."
 
 
@@ -52,6 +52,12 @@ def progress(steps: Iterable[T], label: str, unit: str) -> Iterable[T]:
     """A line now and then, once a job has proved long. Bars of parallel jobs would overwrite each other."""
     line = "{desc}: {n} of {total} {unit}, {elapsed} gone, {remaining} left\n"
     return tqdm(steps, label, unit=unit, bar_format=line, delay=10, mininterval=10, maxinterval=1e9)
+
+
+def warn(rule: Any, sentences: Iterable[str]) -> None:
+    """Into the job's log, from where the end of the run repeats them."""
+    for sentence in sentences:
+        _append(Path(rule.log[0]), f"{WARNING}{sentence}")
 
 
 def _append(log: Path, text: str) -> None:

@@ -76,7 +76,7 @@ class Plan:
             "exposure": [*self.tables(exposure), *saved, *map(self.lists, audit.recommenders)],
             "feedback": self.tables(f"{LOOP * bool(self.runs)} {WALKS * walks}"),
             "paradox": self.tables(PARADOX * bool(self.populations)),
-            "report": [f"{self.root}/report.html", f"{self.root}/figures"],
+            "report": [f"{self.root}/report.html"],
         }
 
     def all_tables(self) -> list[str]:

@@ -10,16 +10,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from recaudit.recommenders.local_code import IMPORTED, checksum
 from recaudit.storage.atomic import writing
 
 RECORDS = Path(".snakemake", "recaudit")
 ALWAYS_READ = 64 << 20  # a larger file is read again only if its size or time has changed
 
 
-def stamp(path: Path) -> str:
-    """Changes when a file does: a checksum for a small file, and the size and time for a large one."""
+def stamp(path: Path, among: int = 0) -> str:
+    """Changes when a file does: a checksum for a small file, and the size and time for a large one.
+
+    A part of a table counts as large if the table, of `among` bytes, is.
+    """
     status = path.stat()
-    return _checksum(path) if status.st_size <= ALWAYS_READ else f"{status.st_size} {status.st_mtime_ns}"
+    return _checksum(path) if max(status.st_size, among) <= ALWAYS_READ else f"{status.st_size} {status.st_mtime_ns}"
 
 
 def _checksum(path: Path) -> str:
@@ -50,12 +54,20 @@ class Seals:
                 file.write(json.dumps(origin | {"audit": audit}).encode())
 
     def record(self, path: Path, inputs: Iterable[str], finished: bool) -> None:
-        name, sources = os.path.relpath(path, self.results), [os.path.relpath(file, self.results) for file in inputs]
-        contents = {"stamp": stamp(path)} if finished else {}
+        name, sources = self._name(path), [self._name(Path(file)) for file in inputs]
+        contents: dict[str, Any] = {"stamp": stamp(path)} if finished else {}
+        if IMPORTED:  # no rule can declare these: only running a plug-in shows what it imports
+            here = Path.cwd().resolve()
+            files = {m.file.relative_to(here) if m.file.is_relative_to(here) else m.file: m for m in IMPORTED.values()}
+            contents["modules"] = {str(file): module.checksum for file, module in files.items()}
         if finished and path.stat().st_size > ALWAYS_READ:  # so that a copy, with a new time, still passes
             contents["checksum"] = _checksum(path)
-        with writing(self.folder / hashlib.sha256(name.encode()).hexdigest()[:20]) as file:
+        with writing(self._record_of(path)) as file:
             file.write(json.dumps({"path": name, "inputs": sources} | contents | self.origin()).encode())
+
+    def forget(self, path: Path) -> None:
+        """For a result that is no longer made: a later file of that name is the user's."""
+        self._record_of(path).unlink(missing_ok=True)
 
     def read(self) -> dict[Path, dict[str, Any]]:
         """The seal of each output of this audit that a job has ever begun."""
@@ -64,6 +76,7 @@ class Seals:
             with suppress(ValueError):  # cut short by a power cut; the output is then left to Snakemake's records
                 seal = json.loads(record.read_bytes())
                 seals[self._path(seal["path"])] = seal
+        seals.pop(self.results / "figures", None)  # format 1 sealed the folder, with whatever users put in it
         return {path: seal for path, seal in seals.items() if self.results.name in path.parts}
 
     def doubtful(self, audit: str) -> dict[Path, str]:
@@ -76,14 +89,24 @@ class Seals:
             elif all(seal.get(key) != value for key, value in origin.items()):
                 # Copied here, or .snakemake is gone: nothing can say whether the change touches it.
                 reasons[path] = "made from other settings, data or code"
+            elif any(checksum(Path(file)) != known for file, known in seal.get("modules", {}).items()):
+                reasons[path] = "made with a module that has changed since"
         # When a job fails, Snakemake deletes its output but records its new settings. All that was
         # made from the old output would then pass as current. A download's receipt holds no data.
         gone = {path for path in seals if path not in present and path.parent.name != "downloads"} | set(reasons)
         inputs = {path: set(map(self._path, seal["inputs"])) for path, seal in present.items()}
+        if (page := self.results / "report.html") in inputs:  # its job makes the figures again
+            inputs[page] |= {path for path in seals if path.parent == self.results / "figures"}
         while orphans := {path for path in present if path not in gone and inputs[path] & gone}:
             reasons |= dict.fromkeys(orphans, "made from a result that is gone")
             gone |= orphans
         return reasons
+
+    def _name(self, path: Path) -> str:
+        return str(path) if path.is_absolute() else os.path.relpath(path, self.results)
+
+    def _record_of(self, path: Path) -> Path:
+        return self.folder / hashlib.sha256(self._name(path).encode()).hexdigest()[:20]
 
     def _path(self, name: str) -> Path:
         return Path(os.path.normpath(self.results / name))

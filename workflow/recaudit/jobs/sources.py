@@ -1,12 +1,16 @@
 """Which files hold an audit's data, known before any job runs."""
 
+from itertools import chain
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from recaudit.config.audit import Audit
 from recaudit.config.dataset import Files, Published
 from recaudit.config.recommenders import Plugin
+from recaudit.config.tables import TableFile
 from recaudit.data.published import DOWNLOADS, downloads, holder
+from recaudit.data.reader.paths import files_in
 from recaudit.errors import AuditError
 from recaudit.jobs.seals import stamp
 
@@ -22,9 +26,11 @@ class Sources:
         self.receipts = {name: f"{results}/work/downloads/{name}.checked" for name in self.downloads}
         self.folder = Path("resources", dataset.source)
         members = [m for d in DOWNLOADS.get(dataset.source, DOWNLOADS["taste-profile"]) for m in d.members]
+        n_plays = 1
         if isinstance(dataset, Files):
-            tables = [dataset.interactions, dataset.items, dataset.tags]
-            self.files = self.own = [Path(table.path).expanduser() for table in tables if table]
+            plays, described = files_of(dataset.interactions), files_of(dataset.items) + files_of(dataset.tags)
+            self.files = self.own = plays + described
+            n_plays = len(plays)
         elif isinstance(dataset, Published) and dataset.folder:
             self.folder = Path(dataset.folder).expanduser()
             self.files = self.own = [holder(self.folder, member) for member in members]
@@ -32,12 +38,17 @@ class Sources:
             self.folder /= "" if self.downloads else audit.name
             self.files, self.own = [self.folder / name for name in self.downloads or members], []
         inputs = list(self.receipts.values()) or [str(file) for file in self.files]
-        self.plays, self.metadata = inputs[:1], inputs[1:] or (inputs if self.downloads else [])
-        systems = [file for model in audit.recommenders.values() for file in files_of(model)]
+        self.plays, self.metadata = inputs[:n_plays], inputs[n_plays:] or (inputs if self.downloads else [])
+        systems = [files_of(model) for model in audit.recommenders.values()]
         self.users_file = dataset.users if isinstance(dataset, Files) else None
         self.users = files_of(self.users_file)
-        self.audited = list(dict.fromkeys(map(str, self.files + self.users + systems)))
-        self.stamps = {file: stamp(_checked(file, Path(results))) for file in self.own + self.users + systems}
+        self.audited = list(dict.fromkeys(map(str, chain(self.files, self.users, *systems))))
+        self.stamps: dict[Path, str] = {}
+        for files in (self.own[:n_plays], self.own[n_plays:], self.users, *systems):
+            size = sum(_checked(file, Path(results)).stat().st_size for file in files)
+            self.stamps |= {
+                file: stamp(file, size if len(files) > 4 else 0) for file in files if file not in self.stamps
+            }
 
     def params(self, part: str) -> dict[str, Any]:
         """What decides the plays or the metadata. Stamps catch a file that was swapped for an older one."""
@@ -49,24 +60,38 @@ class Sources:
         if isinstance(dataset, Files):
             settings.pop("users", None)
         stamps = [self.stamps[file] for file in self.own]
-        return {"settings": settings, "folder": str(self.folder), "stamps": stamps[:1] if part == "plays" else stamps}
+        return {
+            "settings": settings,
+            "folder": str(self.folder),
+            "stamps": stamps[: len(self.plays) if part == "plays" else None],
+        }
 
     def rows(self) -> int:
         """A guess at the rows of the log."""
         if self.settings.source == "synthetic":
             return 48 * self.settings.users
-        if not self.own:
-            return KNOWN_ROWS[self.settings.source]
-        plain = self.own[0].suffix.lower() in (".csv", ".tsv", ".txt", ".dat", ".jsonl")
-        return self.own[0].stat().st_size // (15 if plain else 4)
+        guess = sum(map(_rows_in, self.own[: len(self.plays)])) if self.own else inf
+        return int(min(guess, KNOWN_ROWS.get(self.settings.source, inf)))
 
 
 def files_of(settings: Any) -> list[Path]:
-    """The user's files that these settings name. A plug-in may import the Python files beside it."""
-    holders: list[Any] = [settings, getattr(settings, "outcomes", None)]
-    files = [Path(holder.path).expanduser() for holder in holders if hasattr(holder, "path")]
-    beside = sorted(files[0].parent.glob("*.py")) if isinstance(settings, Plugin) else []
-    return list(dict.fromkeys(files + beside))
+    """The user's files that these settings name. Those that a plug-in imports from elsewhere are in its seals."""
+    if isinstance(settings, Plugin):
+        file = Path(settings.path).expanduser()
+        return list(dict.fromkeys([file, *sorted(file.parent.glob("*.py"))]))
+    tables = [table for table in (settings, getattr(settings, "outcomes", None)) if isinstance(table, TableFile)]
+    return list(dict.fromkeys(file for table in tables for file in files_in(table.paths)))
+
+
+def _rows_in(file: Path) -> int:
+    size = file.stat().st_size
+    if file.suffix.lower() not in (".csv", ".tsv", ".txt", ".dat", ".inter", ".jsonl"):
+        return size // 4
+    with file.open("rb") as text:
+        head = text.read(1 << 16)
+    # A line of a few hundred bytes may hold an array of items, each of which becomes a row.
+    line = len(head) / max(head.count(b"\n"), 1)
+    return int(size / (line if 0 < line < 200 else 15))
 
 
 def _checked(file: Path, results: Path) -> Path:

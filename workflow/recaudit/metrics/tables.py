@@ -9,7 +9,7 @@ import pandas as pd
 
 from recaudit.config.audit import Findings, TagCounting
 from recaudit.data.dataset import Dataset
-from recaudit.errors import AuditError
+from recaudit.errors import Answer, AuditError
 from recaudit.lists import Lists
 from recaudit.metrics import concentration as spread
 from recaudit.metrics import shares
@@ -44,7 +44,8 @@ def exposure_tables(
     for name, lists in all_lists.items():
         if not len(lists.items):
             raise AuditError(
-                f"'{name}' gives no user a list. If they have heard all that it knows, set its repeats to true."
+                f"'{name}' gives no user a list.",
+                Answer({f"recommenders.{name}.repeats": True}, "if they have heard all that it knows"),
             )
     heard = Listening(dataset)
     amounts = {

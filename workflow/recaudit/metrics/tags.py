@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from recaudit.config.audit import TagCounting
-from recaudit.errors import AuditError
+from recaudit.errors import Answer, AuditError
 from recaudit.metrics.gains import Comparison, percent
 from recaudit.metrics.listening import Listening
 from recaudit.metrics.shares import ranked
@@ -16,8 +16,13 @@ def tag_exposures(heard: Listening, shown: Comparison, counting: TagCounting) ->
     credits = {"once": np.ones(len(weight)), "weight": weight, "strong": 1.0 * (weight >= counting.min_weight)}
     if len(weight) and not credits[counting.rule].any():
         raise AuditError(
-            f"tag_counting: no tag counts under the rule {counting.rule}, as the greatest weight is "
-            f"{weight.max():g}. Set tag_counting.rule to once, or lower tag_counting.min_weight."
+            f"No tag counts under the rule {counting.rule}, as the greatest weight is {weight.max():g}.",
+            Answer({"tag_counting.rule": "once"}, "to count every tag"),
+            *(
+                [Answer({"tag_counting.min_weight": float(weight.max())}, "or less")]
+                if counting.rule == "strong"
+                else []
+            ),
         )
     return {rule: _tag_exposure(heard, shown, credit) for rule, credit in credits.items()}
 

@@ -28,7 +28,7 @@ class AlternatingLeastSquares(FactorModel):
             with np.errstate(over="ignore", invalid="ignore"):
                 self.keep(*(self._fast if self.settings.solver == "fast" else self._stock)(weights, seed))
         except FloatingPointError:
-            raise diverged("raise regularization, lower factors, or set confidence to relative") from None
+            raise diverged("raise regularization, lower factors, or choose a flatter confidence") from None
 
     def recommend(self, plays: csr_array, k: int, repeats: bool, seed: int) -> Lists:
         if self.settings.solver == "fast":

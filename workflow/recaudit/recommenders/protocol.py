@@ -33,3 +33,4 @@ class Context:
     tastes: "recaudit.data.tastes.Tastes | None" = None
     artist_of: np.ndarray | None = None
     frames: Mapping[str, Any] = field(default_factory=dict)  # DataFrames that stand in for files, by path
+    name: str = ""  # the recommender's, for the settings that messages offer

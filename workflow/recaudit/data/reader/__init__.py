@@ -1,1 +1,1 @@
-"""Reads one table as people save it. `table.read_table` is the way in."""
+"""Reads one table as people save it. `read.read_table` is the way in, and shows the steps in order."""

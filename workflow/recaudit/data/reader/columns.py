@@ -1,95 +1,119 @@
-"""Which column of a table plays which role."""
+"""Which columns play which role. One is taken unasked only where there is no second reading."""
 
 import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from recaudit.config.dataset import Column
-from recaudit.errors import AuditError, nearest
+from recaudit.config.tables import Column, Key
+from recaudit.data.reader.names import endings, numbered, plain
+from recaudit.data.reader.request import MOST_ANSWERS, NONE, Request
+from recaudit.errors import Answer, nearest
 
-NONE = "none"  # as a setting: the table has no such column
-
-
-def plain(name: str) -> str:
-    """A column name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+Sample = Callable[[int], list[str]]  # a column's first cells
+_TIME = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}.*|[89]\d{8}|1\d{9}(\d{3})?")
 
 
 @dataclass(frozen=True)
-class Schema:
-    """What one kind of table holds."""
+class Pick:
+    """The places of a role's columns: one, the parts of a key, or one per rank."""
 
-    setting: str  # its place in the config, for messages
-    usual: dict[str, str]  # role → its usual names; earlier `|` groups win over later ones
-    required: tuple[str, ...]
-    order: tuple[str, ...]  # the roles of the columns in a file with no header
+    columns: tuple[int, ...]
+    per_rank: bool = False
 
 
-@dataclass(frozen=True)
-class Request:
-    """A schema, with what the user said about their file."""
+def is_header(request: Request, cells: list[str]) -> bool:
+    """Whether the row names every required column that is not given by number."""
+    given = {role: _parts(request.given[role]) for role in request.schema.required if role in request.given}
+    names = [column for columns in given.values() for column in columns if not isinstance(column, int)]
+    usual = [role for role in request.schema.required if role not in given]
+    return (
+        bool(names or usual)
+        and all(_named(name, cells) or name in numbered(cells) for name in names)
+        and all(_candidates(request, role, cells, {}) for role in usual)
+    )
 
-    schema: Schema
-    name: str
-    given: dict[str, Column]
 
-    def fail(self, problem: str, place: str = "") -> AuditError:
-        return AuditError(f"{self.name}{', ' + place if place else ''}: {problem}")
+def by_name(request: Request, header: list[str]) -> dict[str, Pick]:
+    found = _given(request, header)
+    for role in request.schema.usual:
+        if role not in request.given and (picks := _candidates(request, role, header, found)):
+            if len(picks) > 1:
+                options = " or ".join(repr(label(pick, header)) for pick in picks)
+                answers = [request.answer(**{role: spelling(pick, header)}) for pick in picks]
+                raise request.fail(f"the {role} column could be {options}.", *answers)
+            found[role] = picks[0]
+    return _complete(request, found, header)
 
-    def key(self, name: str) -> str:
-        return f"{self.schema.setting}.{name}"
 
-    def is_header(self, cells: list[str]) -> bool:
-        """Whether the row names every required column that is not given by number."""
-        named = [role for role in self.schema.required if not isinstance(self.given.get(role), int)]
-        return bool(named) and all(self._matches(role, cells) for role in named)
+def by_position(request: Request, header: list[str], sample: Sample) -> dict[str, Pick]:
+    order, found = request.schema.order, _given(request, header)
+    if len(header) > len(order) > 1 and request.items_from is None and not found.keys() >= set(request.schema.required):
+        if found or not _holds_lists(request, len(header), sample):
+            first = ", ".join(f"{at + 1}: {cell[:24]!r}" for at in range(len(header[:12])) for cell in sample(at)[:1])
+            problem = f"it has {len(header)} columns and no header ({first}). Say which is which, by number."
+            raise request.fail(problem, *_guesses(request, len(header), sample))
+        found["item"] = Pick(tuple(range(1, len(header))), per_rank=True)
+    taken = {at for pick in found.values() for at in pick.columns}
+    for at, role in enumerate(order[: len(header)]):
+        is_open = role not in found and role not in request.given and at not in taken
+        if is_open and (len(header) <= len(order) or role in request.schema.required):
+            found[role] = Pick((at,))
+    return _complete(request, found, header)
 
-    def by_name(self, header: list[str]) -> dict[str, int]:
-        found = {role: self.position(role, c, header) for role, c in self.given.items() if c != NONE}
-        for role in self.schema.usual:
-            if role not in self.given and (matches := self._matches(role, header, set(found.values()))):
-                if len(matches) > 1:
-                    options = " or ".join(repr(header[at]) for at in matches)
-                    raise self.fail(f"the {role} column could be {options}. Set {self.key(role)} to one.")
-                found[role] = matches[0]
-        return self._complete(found, header)
 
-    def by_position(self, header: list[str]) -> dict[str, int]:
-        order = self.schema.order
-        found = {role: self.position(role, c, header) for role, c in self.given.items() if c != NONE}
-        if len(header) > len(order) > 1 and not found.keys() >= set(self.schema.required):
-            keys = ", ".join(self.key(role) for role in order)
-            raise self.fail(f"it has {len(header)} columns and no header. Give {keys} as column numbers.")
-        if len(header) <= len(order) or len(order) == 1:
-            usual = dict(zip(order, range(len(header)), strict=False))
-            found |= {role: at for role, at in usual.items() if role not in self.given and at not in found.values()}
-        return self._complete(found, header)
+def position(request: Request, setting: str, column: Column, header: list[str]) -> int:
+    matches = _named(column, header)
+    if len(matches) > 1:
+        numbers = " or ".join(str(at + 1) for at in matches)
+        raise request.fail(f"two columns are called '{column}'. In {request.key(setting)}, write {numbers} for it.")
+    if matches:
+        return matches[0]
+    if str(column).isdecimal() and 1 <= int(column) <= len(header):
+        return int(column) - 1
+    raise request.fail(f"there is no column '{column}' for {request.key(setting)}. {nearest(str(column), header)}")
 
-    def position(self, role: str, column: Column, header: list[str]) -> int:
-        matches = _named(column, header)
-        if len(matches) > 1:
-            raise self.fail(f"two columns are called '{column}'. Set {self.key(role)} to a column number.")
-        if matches:
-            return matches[0]
-        if str(column).isdigit() and 1 <= int(column) <= len(header):
-            return int(column) - 1
-        raise self.fail(f"there is no column '{column}' for {self.key(role)}. {nearest(str(column), header)}")
 
-    def _matches(self, role: str, header: list[str], taken: set[int] | None = None) -> list[int]:
-        if role in self.given:
-            return _named(self.given[role], header)
-        for group in self.schema.usual[role].split("|"):
-            matches = [at for at, name in enumerate(header) if plain(name) in group.split()]
-            if matches := [at for at in matches if at not in (taken or ())]:
-                return matches
-        return []
+def label(pick: Pick, header: list[str]) -> str:
+    names = [header[at] for at in pick.columns]
+    return f"{names[0]} to {names[-1]}" if pick.per_rank and len(names) > 1 else " + ".join(names)
 
-    def _complete(self, found: dict[str, int], header: list[str]) -> dict[str, int]:
-        for role in self.schema.required:
-            if role not in found:
-                raise self.fail(f"none of the columns {header} is clearly the {role}. Set {self.key(role)}.")
-        if len({found[role] for role in self.schema.required}) < len(self.schema.required):
-            raise self.fail(f"{' and '.join(map(self.key, self.schema.required))} must be different columns.")
-        return found
+
+def spelling(pick: Pick | int, header: list[str]) -> Key:
+    """How a setting names these columns, so that it can mean no others."""
+    if isinstance(pick, int):
+        name = header[pick]
+        is_clear = _named(name, header) == [pick] and name not in (NONE, "", f"column {pick + 1}")
+        return name if is_clear else pick + 1
+    if pick.per_rank:
+        return next(name for name, columns in numbered(header).items() if columns == pick.columns)
+    names: list = [spelling(at, header) for at in pick.columns]
+    return names if len(names) > 1 else names[0]
+
+
+def is_time(cells: Collection[str]) -> bool:
+    return all(map(_TIME.fullmatch, cells))
+
+
+def is_text(cells: Collection[str]) -> bool:
+    """Whether these read as names or titles, and not as ids or times."""
+    return 3 * sum(" " in cell and not _TIME.fullmatch(cell) for cell in cells) > len(cells)
+
+
+def _parts(key: Key) -> list[Column]:
+    return key if isinstance(key, list) else [key]
+
+
+def _given(request: Request, header: list[str]) -> dict[str, Pick]:
+    found, ranked = {}, numbered(header)
+    for role, key in request.given.items():
+        if role == "item" and request.items_from is not None:
+            first = position(request, "items_from", request.items_from, header)
+            found[role] = Pick(tuple(range(first, len(header))), per_rank=True)
+        elif isinstance(key, str) and key in ranked:
+            found[role] = Pick(ranked[key], per_rank=True)
+        elif key != NONE:
+            found[role] = Pick(tuple(position(request, role, column, header) for column in _parts(key)))
+    return found
 
 
 def _named(column: Column, header: list[str]) -> list[int]:
@@ -99,59 +123,70 @@ def _named(column: Column, header: list[str]) -> list[int]:
     return exact or [at for at, name in enumerate(header) if plain(name) and plain(name) == plain(column)]
 
 
-_USER = (
-    "userid listenerid customerid memberid accountid visitorid viewerid readerid uid"
-    "| user listener customer member account visitor viewer reader | username"
-)
-_ITEM = (
-    "itemid | item | songid trackid movieid videoid productid bookid articleid episodeid contentid iid"
-    "| song track movie video product book article episode | trackname songname songtitle tracktitle"
-)
-_ARTIST_AS_ITEM = "| artistid | artist artistname"
+def _candidates(request: Request, role: str, header: list[str], found: dict[str, Pick]) -> list[Pick]:
+    usual = request.schema.usual[role]
+    taken = {at for pick in found.values() if pick.per_rank or len(pick.columns) == 1 for at in pick.columns}
+    if callable(usual):
+        free = [name if at not in taken else "" for at, name in enumerate(header)]
+        return [Pick((at,)) for at in usual(free, {role: label(pick, header) for role, pick in found.items()})]
+    names = {Pick((at,)): name for at, name in enumerate(header) if at not in taken}
+    names |= {Pick(places, True): name for name, places in numbered(header).items() if taken.isdisjoint(places)}
+    picks = _usual(usual, names)
+    as_in_plays = [_named(name, header) for name in request.known.columns.get(role, [])]
+    if as_in_plays and all(len(places) == 1 and taken.isdisjoint(places) for places in as_in_plays):
+        same = Pick(tuple(places[0] for places in as_in_plays))
+        # A `track` may hold ids in the plays and titles here, so a usual id column goes before such a name.
+        if not picks or same in picks or len(same.columns) > 1 or plain(label(same, header)).endswith("id"):
+            return [same]
+    return picks
 
-INTERACTIONS = Schema(
-    "dataset.interactions",
-    {
-        "user": _USER,
-        "item": _ITEM + "| title" + _ARTIST_AS_ITEM,
-        "artist": "artistid | artist artistname",  # only to see that it does not tell items of one name apart
-        "plays": "plays playcount playcounts numplays nplays listens listencount streams | count counts weight views",
-    },
-    required=("user", "item"),
-    order=("user", "item", "plays"),
-)
-ITEMS = Schema(
-    "dataset.items",
-    {
-        "item": _ITEM + "| id" + _ARTIST_AS_ITEM,
-        "artist": "providerid artistid | provider artist | artistname | authorid channelid creatorid"
-        "| author channel creator | authorname channelname creatorname channeltitle"
-        "| showid podcastid | show podcast uploader band | labelid | label publisher seller brand",
-        "artist_name": "providername artistname | authorname channelname creatorname | provider artist",
-        "title": "title | trackname songname songtitle tracktitle itemname | name | song track",
-    },
-    required=("item",),
-    order=("item", "artist", "title"),
-)
-TAGS = Schema(
-    "dataset.tags",
-    {
-        "item": _ITEM + "| id" + _ARTIST_AS_ITEM,
-        "tag": "tag tags tagname tagvalue | genre genres | style styles category categories | tagid",
-        "weight": "weight tagweight | count relevance",
-    },
-    required=("item", "tag"),
-    order=("item", "tag", "weight"),
-)
-USERS = Schema("dataset.users", {"user": _USER + "| id"}, required=("user",), order=("user",))
-LISTS = Schema(
-    "recommenders.<name>",
-    {
-        "user": _USER,
-        "item": _ITEM + _ARTIST_AS_ITEM,
-        "rank": "rank ranking position pos slot",
-        "score": "score scores prediction relevance",
-    },
-    required=("user", "item"),
-    order=("user", "item", "rank"),
-)
+
+def _usual(usual: str, names: dict[Pick, str]) -> list[Pick]:
+    """The columns of the first group that has any, and those of earlier groups that only end in such a name."""
+    nested: list[Pick] = []
+    for group in (set(names.split()) for names in usual.split("|")):
+        whole = {pick: plain(name) for pick, name in names.items() if plain(name) in group}
+        if whole:
+            return nested + [pick for pick, name in whole.items() if f"{name}id" not in whole.values()]
+        nested = nested or [pick for pick, name in names.items() if endings(name) & group]
+    return nested
+
+
+def _complete(request: Request, found: dict[str, Pick], header: list[str]) -> dict[str, Pick]:
+    required = request.schema.required
+    for role in required:
+        if role not in found:
+            taken = {at for other in required if other in found for at in found[other].columns}
+            ranked = [Pick(places, True) for places in numbered(header).values() if role != "user"]
+            taken |= {at for pick in ranked for at in pick.columns[1:]}
+            free: list[Pick | int] = [*ranked, *(at for at in range(len(header)) if at not in taken)]
+            answers = [request.answer(**{role: spelling(pick, header)}) for pick in free[:MOST_ANSWERS]]
+            raise request.fail(f"none of the columns {header[:40]} is clearly the {role}. Name it.", *answers)
+    if len({found[role] for role in required}) < len(required):
+        raise request.fail(f"{' and '.join(map(request.key, required))} must be different columns.")
+    return found
+
+
+def _holds_lists(request: Request, width: int, sample: Sample) -> bool:
+    """Whether each row is another user, and then items of the plays. Ranks would be the same in every row."""
+    items = request.known.ids.get("item")
+    if items is None or "rank" not in request.schema.usual or len(set(sample(0))) < len(sample(0)):
+        return False
+    columns = [sample(at) for at in range(1, width)]
+    return all(len(set(cells)) > 1 and (items.get_indexer(cells) >= 0).mean() >= 0.9 for cells in columns)
+
+
+def _guesses(request: Request, width: int, sample: Sample) -> list[Answer]:
+    """Settings for a file with no header whose first column is what it usually is."""
+    first, last = request.schema.required[0], request.schema.required[-1]
+    if first == last:
+        return [request.answer(**{first: at + 1}) for at in range(width)][:MOST_ANSWERS]
+    distinct = {at + 1: len(set(sample(at))) for at in range(1, width) if not is_time(sample(at))}
+    numbers = [number for number, count in distinct.items() if last != "item" or 3 * count > max(distinct.values())]
+    answers = [request.answer(**{first: 1, last: number}) for number in numbers[:4]]
+    if last == "item":
+        if len(names := [number for number in distinct if is_text(sample(number - 1))]) > 1:
+            answers.append(request.answer("if only these together name an item", user=1, item=names[:2]))
+        if len(set(sample(0))) == len(sample(0)):
+            answers.insert(0, request.answer("if each row is a user, and then their items", items_from=2))
+    return answers

@@ -1,211 +1,172 @@
-"""A table as columns of text, whatever its format. Every fault names the file, the line and the remedy."""
+"""A table as columns of text. Every fault in a row names the file, the line and the remedy."""
 
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from recaudit.compute.threads import thread_count
-from recaudit.config.dataset import TableFile
-from recaudit.data.reader import numbers
-from recaudit.data.reader.columns import Request, Schema
-from recaudit.data.reader.delimited import BadQuote, Delimited
-from recaudit.data.reader.stream import DAMAGED, Stored, check_rows, format_suffix, open_bytes
-from recaudit.data.reader.text import TextColumn
-from recaudit.data.reader.typed import NESTED, Frame, JsonLines, Parquet, Typed
-from recaudit.errors import AuditError
+from recaudit.data.reader import columns
+from recaudit.data.reader.cells import Cells, CellsReader, as_key
+from recaudit.data.reader.parts import Parts
+from recaudit.data.reader.stages import BAD_ROWS, Stage
+from recaudit.errors import Answer
 
-Source: TypeAlias = Stored | pd.DataFrame
 BATCHES_AHEAD = 4
-MAX_GROUPS = 300
-MAX_ID_LENGTH = 1000
-EXPORTED_NULLS, OTHER_NULLS = ["NULL", "\\N", "#N/A"], ["null", "NA", "N/A", "NaN", "nan", "None"]
 
 
 class Table:
-    """The columns that `schema` asks for, by role. `source` overrides the path in `file`."""
+    """Holds the columns that have a role, are named in a setting, or are watched. Rows can be dropped."""
 
-    def __init__(self, file: TableFile, schema: Schema, source: Source | None = None, setting: str = "") -> None:
-        source = Path(file.path).expanduser() if source is None else source
-        given = {role: column for role in schema.usual if (column := getattr(file, role, None)) is not None}
-        name = file.path if isinstance(source, pd.DataFrame) else str(source)
-        self.request = request = Request(replace(schema, setting=setting or schema.setting), name, given)
-        with self._explained(source, file.encoding):
-            self.format = _open(source, file, request)
-            header, roles = self.format.header, self.format.roles
-            self.unused = {at: name for at, name in enumerate(header) if at not in roles.values()}
-            self._named_attributes = getattr(file, "attributes", [])
-            self._attributes = (
-                [at for at, name in self.unused.items() if name]
-                if self._named_attributes is None
-                else [request.position("attributes", column, header) for column in self._named_attributes]
-            )
-            self._columns = self._read(sorted({*roles.values(), *self._attributes}))
-            self._rows: np.ndarray | None = None  # the rows' places in the file, once blank ones are gone
-            self._drop_blank_rows()
-            self._refuse_odd_rows()
+    def __init__(self, parts: Parts) -> None:
+        self.parts, self.request, self.file = parts, parts.request, parts.request.file
+        self.cells: dict[int, Cells] = {}  # by the column's place
+        self.places: np.ndarray | None = None  # where the rows came from arrays: each one's place in its array
+        self.repeated: set[int] = set()  # and the columns that had one value for the whole array
+        self.stages: list[Stage] = []
+        self.notes: list[str] = []
+        self._sources: np.ndarray | None = None  # each row's number in the files, once that differs
+        self._keys: dict[str, pd.Categorical] = {}
+        self._read()
+        while parts.list_columns():  # JSON keys that first appeared far down
+            self._read()
 
     def __contains__(self, role: str) -> bool:
-        return role in self.format.roles
+        return role in self.picks
 
     def __len__(self) -> int:
-        return len(next(iter(self._columns.values())))
+        return len(next(iter(self.cells.values())))
+
+    def at(self, role: str) -> int:
+        """The place in `cells` of a role that is no key of several columns."""
+        return self.picks[role].columns[0]
+
+    def key_parts(self, role: str) -> tuple[int, ...]:
+        pick = self.picks[role]
+        return pick.columns[:1] if pick.per_rank else pick.columns
 
     def text(self, role: str) -> pd.Categorical:
-        """Trimmed text, with categories in sorted order; an empty cell is missing."""
-        return self._columns[self.format.roles[role]]
+        if role not in self._keys:
+            self._keys[role] = as_key([self.cells[at].first() for at in self.key_parts(role)])
+        return self._keys[role]
 
-    def filled(self, role: str) -> pd.Categorical:
-        column = self.text(role)
-        self.refuse(column.codes < 0, f"the {role} cell is empty. Fill it in or remove the row.")
-        odd = (column.categories.str.len() > MAX_ID_LENGTH) | column.categories.str.contains("[\r\n]")
-        self._refuse_values(role, odd, f"spans lines or is over {MAX_ID_LENGTH} characters. Look for a stray quote.")
-        return column
+    def label(self, role: str) -> str:
+        return columns.label(self.picks[role], self.header)
 
-    def ids(self, role: str) -> pd.Categorical:
-        column = self.filled(role)
-        rounded = column.categories.str.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d\d")
-        self._refuse_values(role, rounded, "was rounded, as spreadsheets do to long numbers. Export the ids as text.")
-        return column
+    def spelling(self, pick: columns.Pick | int) -> object:
+        return columns.spelling(pick, self.header)
 
-    def optional(self, role: str, nulls: bool | None) -> pd.Categorical:
-        """Text in which a word may stand for nothing. `NA` can be a name, unless it is the most common one."""
-        column = self.text(role)
-        words = column.categories.isin(EXPORTED_NULLS + OTHER_NULLS)
-        if nulls is None and words.any():
-            rows = np.bincount(column.codes + 1, minlength=len(words) + 1)[1:]
-            likely = column.categories.isin(EXPORTED_NULLS) | (rows > rows[~words].max(initial=4))
-            remedy = f"may mean that there is none. Set {self.request.key('nulls')} to true if so, or else to false."
-            self._refuse_values(role, words & likely, remedy)
-        return column.remove_categories(column.categories[words]) if nulls else column
+    @property
+    def unused(self) -> dict[int, str]:
+        """The columns with no role, read or not."""
+        used = {at for pick in self.picks.values() for at in pick.columns}
+        return {at: name for at, name in enumerate(self.header) if at not in used}
 
-    def numbers(self, role: str, signed: bool = False) -> np.ndarray:
-        column = self.filled(role)
-        text, codes, fixed = column.categories, column.codes, self.format.decimal
-        point, comma = numbers.parse(text, fixed or "."), numbers.parse(text, fixed or ",")
-        if getattr(self.format, "delimiter", "") == "," and not text.str.contains(",").any():
-            comma = point  # in a comma-separated file, 1.234 has one reading
-        if not np.isnan(point).any() and not np.isnan(comma).any():
-            remedy = f'can be read in two ways. Set {self.request.key("decimal")} to "." or ",".'
-            self._refuse_values(role, point != comma, remedy)
-        values = point if np.isnan(point).sum() <= np.isnan(comma).sum() else comma
-        self._refuse_values(role, np.isnan(values), "is not a number like the others. Mend or remove the row.")
-        self._refuse_values(role, (values < 0) & (not signed), "is negative. Mend or remove the row.")
-        if not (values % 1).any() and np.abs(values).max() < 2**31:
-            whole = values.astype(np.int32)[codes]  # half the memory, if no sum of counts can overflow
-            if signed or whole.sum(dtype=np.int64) < 2**31:
-                return whole
-        return values[codes]
+    @property
+    def watched(self) -> dict[int, str]:
+        """Those of them that were read, and that `keep` does not answer for."""
+        return {at: name for at, name in self.unused.items() if at in self.cells and at not in self.kept}
 
-    def attributes(self) -> dict[str, pd.Categorical]:
-        """The columns named as attributes; unasked, those that sort rows into a few groups."""
-        columns = {self.format.header[at]: self._columns[at] for at in self._attributes}
-        if self._named_attributes is not None:
-            return columns
-        most = min(MAX_GROUPS, len(self.text(self.request.schema.required[0]).categories) - 1)
-        return {name: column for name, column in columns.items() if 2 <= len(column.categories) <= most}
+    def put(self, at: int, cells: Cells) -> None:
+        self.cells[at], self._keys = cells, {}
 
-    def how_it_was_read(self, roles: tuple[str, ...], attributes: Collection[str] = ()) -> str:
-        """A note for the funnel, so that no column is used or left out unseen. The join adds the `attributes`."""
-        header = self.format.header
-        used = {role: header[at] for role, at in self.format.roles.items() if role in roles}
-        unused = [name for name in header if name and name not in (*used.values(), *attributes)]
-        notes = {
-            ", ".join(f"{role} from {name}" for role, name in used.items()): True,
-            f"not used: {', '.join(unused)}": unused,
-            f"title rows skipped: {self.format.title_rows}": self.format.title_rows,
-        }
-        return "; ".join(note for note, applies in notes.items() if applies)
+    def take(self, rows: np.ndarray) -> None:
+        """Keeps these rows, in this order."""
+        self._sources = rows if self._sources is None else self._sources[rows]
+        self.places = None if self.places is None else self.places[rows]
+        for at in self.cells:
+            self.put(at, self.cells[at].take(rows))
 
-    def refuse(self, faulty: np.ndarray, problem: str) -> None:
-        """Stop at the first row that `faulty` marks."""
-        if faulty.any():
-            row = int(faulty.argmax() if self._rows is None else self._rows[faulty.argmax()])
-            others = f" ({faulty.sum():,} rows are like this.)" if faulty.sum() > 1 else ""
-            raise self.request.fail(problem + others, self.format.place(row))
+    def record(self, step: str, more_rows: int = 0) -> None:
+        users, items = (self.text(role).categories if role in self else pd.Index([]) for role in ("user", "item"))
+        if self.stages and self.stages[-1].step == step:
+            self.stages.pop()
+        self.stages.append(Stage(step, len(self) + more_rows, users, items))
 
-    def _read(self, wanted: list[int]) -> dict[int, pd.Categorical]:
-        """One thread encodes the batches in order, while this one parses a few ahead."""
-        columns, rows = [TextColumn() for _ in wanted], 0
-        waiting: deque[Future[None]] = deque()
-        with ThreadPoolExecutor(1) as encoder:
-            for batch in self.format.read(wanted):
-                check_rows(self.request.name, rows := rows + len(batch[0]))
-                waiting += (encoder.submit(column.add, cells) for column, cells in zip(columns, batch, strict=True))
-                while len(waiting) > BATCHES_AHEAD * len(columns):
-                    waiting.popleft().result()
-            for work in waiting:
-                work.result()
-        with ThreadPoolExecutor(thread_count()) as pool:
-            finished = dict(zip(wanted, pool.map(TextColumn.finish, columns), strict=True))
-        del columns
-        pa.default_memory_pool().release_unused()
-        return finished
+    def drop(self, marked: np.ndarray, step: str) -> None:
+        """Leaves out these rows, and counts them. Columns that were fetched before no longer line up."""
+        if marked.all():
+            raise self.request.fail(f"no row is left after the step '{step}'. Check the settings of this table.")
+        if marked.any():
+            self.take(np.flatnonzero(~marked))
+            self.record(step)
 
-    def _refuse_values(self, role: str, faulty: np.ndarray, problem: str) -> None:
-        if faulty.any():
-            rows = np.append(faulty, False)[self.text(role).codes]
-            self.refuse(rows, f"the {role} value {self.text(role)[rows.argmax()][:40]!r} {problem}")
+    def reject(self, marked: np.ndarray, problem: str, *answers: Answer) -> None:
+        """Rows that cannot be read in any way: they are dropped if the user said so."""
+        if self.file.bad_rows == "skip" and not marked.all():
+            self.drop(marked, BAD_ROWS)
+        else:
+            self.refuse(marked, problem, *answers, *([] if marked.all() else [self.request.skipping()]))
 
-    def _drop_blank_rows(self) -> None:
-        codes = [column.codes for column in self._columns.values()]
-        blank = np.logical_and.reduce([c < 0 for c in codes]) if all(c.min(initial=0) < 0 for c in codes) else np.False_
-        if blank.any() and self.format.first_filled(set(np.flatnonzero(blank).tolist())) is None:
-            self._rows = np.flatnonzero(~blank)
-            self._columns = {at: column[self._rows] for at, column in self._columns.items()}
-        if not len(self):
-            raise self.request.fail("it has a header but no rows.")
+    def refuse(self, marked: np.ndarray, problem: str, *answers: Answer) -> None:
+        """Stops at the first marked row."""
+        if marked.any():
+            row = int(marked.argmax() if self._sources is None else self._sources[marked.argmax()])
+            others = f" ({marked.sum():,} rows are like this.)" if marked.sum() > 1 else ""
+            raise self.parts.fail(row, problem + others, *answers)
 
-    def _refuse_odd_rows(self) -> None:
-        for role in self.format.roles:
-            nested = self.text(role).categories.str.contains(NESTED, regex=False)
-            if nested.any():
-                self.refuse(nested[self.text(role).codes], f"the {role} is a nested object. Flatten it to an id.")
-        names = {at: self.format.header[at] for at in self.format.roles.values()}
-        if len(names) > 1 and all(name in self._columns[at].categories for at, name in names.items()):
-            again = np.logical_and.reduce([self._columns[at] == name for at, name in names.items()])
-            self.refuse(again, "the header appears again. Remove this row.")
+    def describe(self, role: str, cells: Cells, marked: np.ndarray, problem: str) -> tuple[np.ndarray, str]:
+        """For `refuse` and `reject`: the rows that hold a marked category, and a sentence on the first."""
+        if not marked.any():
+            return np.zeros(1, bool), ""
+        value = cells.values[np.append(marked, False)[cells.values.codes].argmax()]
+        return cells.rows_with(marked), f"the {role} value {value[:40]!r} {problem}"
 
-    @contextmanager
-    def _explained(self, source: Source, encoding: str) -> Iterator[None]:
-        fail, key = self.request.fail, self.request.key
-        try:
-            yield
-        except FileNotFoundError:
-            raise fail(f"there is no such file. Check {key('path')}.") from None
-        except UnicodeError:
-            remedy = f"Set {key('encoding')}; spreadsheets often save cp1252 or utf-16."
-            raise fail(f"this is not {encoding} text. {remedy}", _undecodable_line(source, encoding)) from None
-        except BadQuote as error:
-            remedy = f"Mend it, or set {key('quotes')} to false if quotes are ordinary characters here."
-            raise fail(f"a quoted cell does not end properly. {remedy}", f"line {error}") from None
-        except (*DAMAGED, pa.ArrowInvalid) as error:
-            raise fail(f"it cannot be read ({error}). Check that it is whole and is what its name says.") from None
+    def how_it_was_read(self, also_used: Collection[int] = (), ignored: Collection[str] = ()) -> str:
+        """A note for the funnel, so that no column is used or left out unseen. It holds no cell and no folder."""
+        roles = [role for role in self.request.schema.usual if role in self and role not in ignored]
+        used = {at for role in roles for at in self.picks[role].columns} | {*also_used}
+        unused = [name or f"column {at + 1}" for at, name in enumerate(self.header) if at not in used | {*self.kept}]
+        notes = [", ".join(f"{role} from {self.label(role)}" for role in roles)]
+        if self.kept:
+            notes.append(f"rows kept by: {', '.join(self.header[at] for at in self.kept)}")
+        if unused:
+            notes.append(f"not used: {', '.join(unused)}")
+        if title_rows := sum(part.title_rows for part in self.parts.parts):
+            notes.append(f"title rows skipped: {title_rows}")
+        if len(self.parts.parts) > 1:
+            notes.append(f"{len(self.parts.parts):,} files")
+        losses = zip(self.stages, self.stages[1:], strict=False)
+        return "; ".join([*notes, *self.notes, *(f"{now.step}: {then.rows - now.rows:,}" for then, now in losses)])
+
+    def _read(self) -> None:
+        request, parts = self.request, self.parts
+        self.header = header = parts.header
+        if parts.has_header:
+            self.picks = columns.by_name(request, header)
+        else:
+            self.picks = columns.by_position(request, header, parts.sample)
+        self.kept = {columns.position(request, "keep", name, header): rule for name, rule in self.file.keep.items()}
+        named = getattr(self.file, "attributes", [])
+        self.attributes = (
+            [at for at, name in self.unused.items() if name]
+            if named is None
+            else [columns.position(request, "attributes", column, header) for column in named]
+        )
+        needed = {*self.kept, *(at for role in self.picks for at in self.key_parts(role))}
+        watched = [at for at, name in self.unused.items() if request.schema.watch(name, parts.sample(at))]
+        wanted = sorted(
+            {*needed, *self.attributes, *watched, *(at for pick in self.picks.values() for at in pick.columns)}
+        )
+        self.cells = dict(zip(wanted, _encode(parts, wanted, needed), strict=True))
 
 
-def _open(source: Source, file: TableFile, request: Request) -> Delimited | Typed:
-    if isinstance(source, pd.DataFrame):
-        return Frame(source, request)
-    suffix = format_suffix(source)
-    if suffix in (".xlsx", ".xls", ".ods"):
-        raise AuditError(f"{request.name}: workbooks cannot be read. Save the sheet as CSV UTF-8.")
-    if suffix in (".parquet", ".pq"):
-        return Parquet(source, request)
-    if suffix in (".jsonl", ".ndjson", ".json"):
-        return JsonLines(source, file.encoding, request)
-    return Delimited(source, file, request)
-
-
-def _undecodable_line(source: Source, encoding: str) -> str:
-    with open_bytes(source) as stream:
-        for number, line in enumerate(iter(lambda: stream.readline(1 << 20), b""), start=1):
-            if "\ufffd" in line.decode(encoding, "replace") or b"\0" in line:
-                return f"line {number}"
-    return ""
+def _encode(parts: Parts, wanted: list[int], needed: set[int]) -> list[Cells]:
+    """One thread encodes the batches in order, while this one parses a few ahead."""
+    readers = [CellsReader() for _ in wanted]
+    waiting: deque[Future[None]] = deque()
+    with ThreadPoolExecutor(1) as encoder:
+        for batch in parts.read(wanted, needed):
+            waiting += (encoder.submit(reader.add, cells) for reader, cells in zip(readers, batch, strict=True))
+            while len(waiting) > BATCHES_AHEAD * len(readers):
+                waiting.popleft().result()
+        for work in waiting:
+            work.result()
+    with ThreadPoolExecutor(thread_count()) as pool:
+        finished = list(pool.map(CellsReader.finish, readers))
+    del readers
+    pa.default_memory_pool().release_unused()
+    return finished

@@ -26,9 +26,10 @@ class TextColumn:
         """Append cells, as text or as a dictionary of text."""
         if pa.types.is_dictionary(batch.type):
             codes = np.append(self._encode(batch.dictionary), np.int32(-1))[batch.indices.fill_null(-1).to_numpy()]
+            self.codes += codes.data
         else:
-            codes = self._encode(batch)
-        self.codes += codes.tobytes()
+            for start in range(0, len(batch), 1 << 18):  # the hash table makes room for a whole step
+                self.codes += self._encode(batch[start : start + (1 << 18)]).data
 
     def finish(self) -> pd.Categorical:
         """Trims and sorts the distinct values, so that work grows with them and not with the rows."""
@@ -66,6 +67,12 @@ class TextColumn:
         self.distinct.append(text.take(new))
         self.count += len(new)
         return codes
+
+
+def encoded(text: pa.Array) -> pd.Categorical:
+    column = TextColumn()
+    column.add(text)
+    return column.finish()
 
 
 @inline

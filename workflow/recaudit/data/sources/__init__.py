@@ -1,4 +1,4 @@
-"""One module per source. Each has `interactions(settings, folder)` and `metadata(settings, folder)`."""
+"""One module per source. Each has `interactions(settings, folder)` and `metadata(settings, folder, log)`."""
 
 from importlib import import_module
 from types import ModuleType

@@ -2,19 +2,22 @@
 
 from pathlib import Path
 
-from recaudit.config.dataset import InteractionsFile, ItemsFile, Published, TagsFile
+from recaudit.config.dataset import Published
+from recaudit.config.tables import InteractionsFile, ItemsFile, TagsFile
 from recaudit.data.catalogue import Metadata
-from recaudit.data.log import Interactions
+from recaudit.data.log import Interactions, Log
 from recaudit.data.published import locate
-from recaudit.data.sources.files import read_interactions, read_items, read_tags
+from recaudit.data.tables.items import read_items
+from recaudit.data.tables.plays import read_interactions
+from recaudit.data.tables.tags import read_tags
 
 
 def interactions(_: Published, folder: Path) -> Interactions:
     file = InteractionsFile(path="ratings.csv", user="userId", item="movieId", plays="none")
-    return read_interactions(file, locate(folder, file.path))
+    return read_interactions(file, locate(folder, file.label))
 
 
-def metadata(_: Published, folder: Path) -> Metadata:
+def metadata(_: Published, folder: Path, log: Log) -> Metadata:
     name = "movies.csv"
     movies = locate(folder, name)
     return Metadata(

@@ -14,22 +14,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from recaudit.config.dataset import InteractionsFile, Published, Synthetic
+from recaudit.config.dataset import Published, Synthetic
+from recaudit.config.tables import InteractionsFile
 from recaudit.data.catalogue import Metadata
-from recaudit.data.log import Interactions
+from recaudit.data.log import Interactions, Log
 from recaudit.data.published import holder, locate
-from recaudit.data.reader.stream import open_bytes
-from recaudit.data.sources.files import read_interactions
+from recaudit.data.reader.formats.stream import open_bytes
+from recaudit.data.tables.plays import read_interactions
 from recaudit.errors import AuditError
 
 
 def interactions(settings: Published | Synthetic, folder: Path) -> Interactions:
     file = InteractionsFile(path="train_triplets.txt", delimiter="\t", header=False, quotes=False, decimal=".")
-    rows = read_interactions(file, locate(folder, file.path))
+    rows = read_interactions(file, locate(folder, file.label))
     return replace(rows, note="synthetic data") if settings.source == "synthetic" else rows
 
 
-def metadata(settings: Published | Synthetic, folder: Path) -> Metadata:
+def metadata(settings: Published | Synthetic, folder: Path, log: Log) -> Metadata:
     tracks = read_tracks(holder(folder, "track_metadata.db"))
     unlinked = []
     if not getattr(settings, "keep_mismatches", False):

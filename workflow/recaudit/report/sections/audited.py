@@ -60,9 +60,11 @@ def section(results: Results) -> Section:
 
 
 def _shareable(value: Any, key: str = "") -> Any:
-    """The page gets passed on, so it holds no folders, mirror address or plug-in options: they may be private."""
-    if value and key in ("options", "mirror"):
+    """The page gets passed on, so it holds no folders, mirror, plug-in options or kept values: they may be private."""
+    if value and key in ("options", "mirror", "keep"):
         return "(see config.yaml)"
     if isinstance(value, dict):
         return {name: _shareable(inner, name) for name, inner in value.items()}
+    if key == "path" and isinstance(value, list):
+        return [_shareable(inner, key) for inner in value]
     return PurePath(value).name if isinstance(value, str) and key in ("path", "folder") else value

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from recaudit.data.poor_joins import GRAVE, outside_the_log, poor_joins
 from recaudit.report import published
 from recaudit.report.blocks import Block, Grid, Results, Section
 from recaudit.report.words import numbers, quoted
 from recaudit.stats import MIN_GROUP
 
-GRAVE = 0.95  # if less than this share is left, the top of the page says so
 TABLES = {
     "found in the item table": "the item table",
     "with a tag": "the tag table",
@@ -57,30 +57,21 @@ def section(results: Results) -> Section:
         ]
     if len(lists := results.table("list_funnel")):
         blocks.append(Grid("The served lists", {"Lists": lists["recommender"], "Step": lists["step"]} | counts(lists)))
-    reach = dict(zip(joins["step"], joins["rows"] / audited["rows"], strict=True))
-    warnings = [
-        f"Only {reach[step]:.1%} of the audited rows have {what}, and the figures on {figures} describe only those. "
-        "If you expected more, compare the ids in the two files."
-        for step, what, figures, least in (
-            ("with an artist", f"a known {artist}", f"{artist}s", 0.9),
-            ("with a tag", "a tag", "tags and styles", 0.5),  # many items have no tag in any catalogue
-        )
-        if reach.get(step, 1) < least
-    ]
-    for_lists, more = _missing_from_lists(results)
-    return Section("dropped", "Who was dropped", blocks + for_lists, warnings=warnings + more)
+    for_lists, few = _missing_from_lists(results)
+    return Section("dropped", "Who was dropped", blocks + for_lists, warnings=poor_joins(results.tables, artist) + few)
 
 
 def _missing_from_lists(results: Results) -> tuple[list[Block], list[str]]:
     """Sentences for the section, and those that are grave enough for the top of the page."""
     sentences: list[Block] = []
     warnings = []
-    for name, rows in results.table("list_funnel").groupby("recommender", sort=False):
-        _, shown, _, kept = rows["rows"]
-        if kept < shown:
-            lost = f"{shown - kept:,} of the {shown:,} entries of {quoted(name)} have a user or item outside the log"
-            sentences.append(f"{lost}, and are in none of its exposure figures.")
-            warnings += [f"{lost}. Its exposure figures describe only the rest."] if kept < GRAVE * shown else []
+    for name, steps in results.table("list_funnel").groupby("recommender", sort=False):
+        sentences.append(f"How {quoted(name)} was read: {steps['note'].iloc[0]}.")
+        if steps["rows"].iloc[-1] < steps["rows"].iloc[-3]:
+            sentences.append(f"{outside_the_log(str(name), steps)}, and are in none of its exposure figures.")
+    for _, row in results.table("accuracy").iterrows():
+        if row["note"] and row["recommender"] in results.audit.recommenders:
+            sentences.append(f"How the {row['test']} were read: {row['note']}.")
     for _, row in results.table("exposure_summary").iterrows():
         name, listed, users = (
             row["recommender"],

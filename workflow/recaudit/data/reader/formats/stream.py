@@ -14,6 +14,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from recaudit.data.reader.paths import is_data
 from recaudit.errors import AuditError
 
 Stored = Path | zipfile.Path
@@ -23,26 +24,37 @@ BLOCK_BYTES, BLOCK_LINES = 2 << 20, 30_000
 DAMAGED = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
-def _only_member(file: Any) -> Any:
-    archive = zipfile.ZipFile(file)
-    members = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+def _only_member(file: Any) -> str:
+    with zipfile.ZipFile(file) as archive:
+        members = [name for name in archive.namelist() if not name.endswith("/") and is_data(Path(name))]
     if len(members) != 1:
-        raise AuditError(f"{file}: the archive holds {len(members)} files. Unpack it and name the one you want.")
-    return archive.open(members[0])
+        raise AuditError(f"{file}: the archive holds {len(members)} files. Unpack it, and name one or their folder.")
+    return members[0]
 
 
 _UNPACK: dict[str, Callable[[Any], Any]] = {
     ".gz": gzip.open,
+    ".gzip": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    ".zip": _only_member,
+    ".zip": lambda path: zipfile.Path(path, _only_member(path)).open("rb"),
     ".zst": lambda path: io.BufferedReader(pa.input_stream(str(path), compression="zstd")),
 }
 
 
+def is_plain_parquet(path: Stored) -> bool:
+    """Whatever its name: `.parquet.gzip` tells of the codec within, and Hive's parts have no suffix."""
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
+
+
 def format_suffix(path: Stored) -> str:
-    """`.csv` for `plays.CSV.gz`."""
+    """`.csv` for `plays.CSV.gz`, and for a zip that holds `plays.csv`."""
+    if is_plain_parquet(path):
+        return ".parquet"
     name = Path(path.name.lower())
+    if name.suffix == ".zip":
+        return Path(_only_member(path).lower()).suffix or name.with_suffix("").suffix
     return name.with_suffix("").suffix if name.suffix in _UNPACK else name.suffix
 
 

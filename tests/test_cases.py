@@ -1,0 +1,289 @@
+"""Inputs that once ended in "done" and a wrong answer. Each now gives its right value, or asks first."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import recaudit
+from recaudit.errors import AuditError, AuditWarning
+
+from tests import logs
+from tests.asking import answered, asks, read
+
+# Six users, who each play four of twelve items 1, 2, 3 and 4 times. Item i is by Band i % 4.
+ROWS = [(11 + user, 101 + (2 * user + at) % 12, at + 1) for user in range(6) for at in range(4)]
+ITEMS = range(101, 113)
+LISTS = {11 + user: [101 + (2 * user + step) % 12 for step in (4, 5, 7)] for user in range(6)}
+SLOTS = [(str(user), rank, str(item)) for user, items in LISTS.items() for rank, item in enumerate(items, start=1)]
+SCORED = [(user, item, round(1.2 - 0.3 * rank, 1)) for user, rank, item in SLOTS]
+
+
+@pytest.fixture(autouse=True)
+def plays(put):
+    put("plays.csv", "user,item,plays", *ROWS)
+
+
+def test_tags_of_providers_go_to_their_items_and_not_to_the_items_with_their_numbers(put):
+    put("plays.csv", "user,track_id", (1, 1), (1, 2), (2, 3))
+    put("items.csv", "track_id,artist_id", (1, 2), (2, 2), (3, 1))
+    put("tags.csv", "artist_id,genre", (1, "rock"), (2, "jazz"))
+    assert read("plays.csv --items items.csv --tags tags.csv").tags == [("1", "jazz"), ("2", "jazz"), ("3", "rock")]
+    asks("plays.csv --tags tags.csv", "'artist_id' names providers")
+    put("plays.csv", "user,artist_id", (1, 1), (1, 2))
+    assert read("plays.csv --tags tags.csv").tags == [("1", "rock"), ("2", "jazz")]
+
+
+def test_a_row_number_is_not_taken_for_the_key(put):
+    put("items.csv", "id,recording_id,artist", *((item, 213 - item, f"owner of {213 - item}") for item in ITEMS))
+    found = answered("plays.csv --items items.csv", ("could be 'id'.* or 'recording_id'", "recording_id"))
+    assert found.providers == {str(item): f"owner of {item}" for item in ITEMS}
+
+
+def test_a_column_of_the_same_name_is_the_key_unless_another_fits_better(put):
+    put("plays.csv", "user,book_id", *((user, item) for user, item, _ in ROWS))
+    put("items.csv", "id,book_id,author", *((item, 213 - item, f"owner of {213 - item}") for item in ITEMS))
+    assert read("plays.csv --items items.csv").providers["101"] == "owner of 101"
+    put("items.csv", "id,book_id,author", *((item, item + 9, "A") for item in ITEMS))
+    asks("plays.csv --items items.csv", "'book_id', which has 25% .* or 'id', which has 100%")
+
+
+@pytest.mark.parametrize(("choice", "providers"), [("Author", 4), ("Publisher", 2)])
+def test_two_kinds_of_provider_are_asked_about_and_escaped_quotes_are_read(put, choice, providers):
+    rows = (f'"{item}";"Été \\"{item}\\"; AC\\DC";"Writer {item % 4}";"Press {item % 2}"' for item in ITEMS)
+    put("books.csv", '"ISBN";"Book-Title";"Book-Author";"Publisher"', *rows, encoding="cp1252")
+    found = answered("plays.csv --items books.csv", ("not utf-8", "cp1252"), ("'Book-Author' or 'Publisher'", choice))
+    assert (len(found.catalogue.artists), found.catalogue.items["title"][0]) == (providers, 'Été "101"; AC\\DC')
+
+
+def test_a_label_does_not_go_by_the_name_of_one_of_its_artists(put):
+    put("items.csv", "item,artist_name,label", *((item, f"Band {item % 4}", f"Label {item % 2}") for item in ITEMS))
+    assert read("plays.csv --items items.csv").providers["101"] == "Band 1"
+    assert read("plays.csv --items items.csv --set dataset.items.artist=label").providers["101"] == "Label 1"
+
+
+@pytest.mark.parametrize("third", [20240110, 1999, 964982703])
+def test_a_date_is_not_taken_for_a_count(put, third):
+    put("plays.csv", *((user, item, third + count) for user, item, count in ROWS))
+    assert answered("plays.csv", ("times, dates or ids", "none")).log.plays.sum() == 24
+
+
+def test_nor_is_an_items_total_or_one_of_two_counts(put):
+    put("plays.csv", "user,item,views", *((user, item, 7 * item) for user in range(9) for item in ITEMS))
+    asks("plays.csv", "same in all rows of each item")
+    put("plays.csv", "user,item,play_count,views", (1, 1, 1, 1))
+    asks("plays.csv", "could be 'play_count' or 'views'")
+
+
+@pytest.mark.parametrize(
+    ("column", "play", "other", "choice"),
+    [
+        ("event", "play", "dislike", "play"),
+        ("what", "Listen", "skip", "Listen"),
+        ("event_type", 2, 7, '"2"'),
+        ("rating", 1, -1, "at_least"),
+        ("finished", "yes", "no", "yes"),
+        ("skipped", "", "TRUE", '""'),
+    ],
+)
+def test_rows_that_may_be_no_plays_need_an_answer_however_far_down(put, column, play, other, choice):
+    rows = [(user, item, play) for user, item, _ in ROWS * 20] + [(user, 999, other) for user in range(11, 17)]
+    put("plays.csv", f"user,item,{column}", *rows)
+    found = answered("plays.csv", (f"some rows may not be plays, since '{column}'", choice))
+    assert found.size == (6, 12, 24) and found.log.plays.sum() == 480
+    steps = found.funnel[["step", "items", "artists", "rows", "rows_lost"]].to_numpy().tolist()
+    assert steps[:2] == [["read", 13, 13, 486, 0], ["rows left out by keep", 12, 12, 480, 6]]
+    assert read(f"plays.csv --set dataset.interactions.keep.{column}=all").size == (6, 13, 30)
+
+
+def test_keep_takes_what_yaml_makes_of_a_value_and_refuses_a_misspelt_one(put):
+    put("plays.csv", "user,item,done,how", "u,a,Yes,stream", "u,b,No,stream", "u,c,Yes,radio", ",,Yes,login")
+    keep = "plays.csv --set 'dataset.interactions.keep={done: yes, how: [%s]}'"
+    assert read(keep % "stream, radio").plays == [("u", "a", 1), ("u", "c", 1)]
+    asks(keep % "stream, raido", "no row has the how 'raido'.*Did you mean 'radio'")
+
+
+def test_purchases_add_no_hours(put):
+    bought = [(user, f"Game {item}", "purchase", 1.0, 0) for user, item, _ in ROWS]
+    put("log.csv", *bought, *((user, f"Game {item}", "play", 1.5 * n, 0) for user, item, n in ROWS if n > 1))
+    found = answered("log.csv", ("no header", "item=2"), ("'column 3' holds", '"play"'), ("the play count", "=4"))
+    assert (found.log.plays.nnz, found.log.plays.sum()) == (18, 81)
+
+
+def test_genres_with_spaces_between_them(put):
+    rows = ["101\tAction", "102\tAction Comedy", "103\tComedy Drama", "104\tDrama"]
+    split = [("101", "Action"), ("102", "Action"), ("102", "Comedy"), ("103", "Comedy"), ("103", "Drama")]
+    put("demo.item", "item_id:token\tclass:token_seq", *rows)
+    assert read("plays.csv --tags demo.item").tags == [*split, ("104", "Drama")]
+    put("demo.item", "item\tgenres", *rows)
+    assert answered("plays.csv --tags demo.item", ('Does " " join', '" "')).tags == [*split, ("104", "Drama")]
+
+
+@pytest.mark.parametrize("column", ["user", "item"])
+def test_100_beside_100_point_0(put, column):
+    frame = pd.DataFrame(ROWS, columns=["user", "item", "plays"])
+    put(
+        "plays.csv",
+        frame[::2].to_csv(index=False) + frame[1::2].astype({column: float}).to_csv(header=False, index=False),
+    )
+    if column == "item":  # odd and even items never meet, so the item table shows it
+        put("items.csv", "item,artist", *((item, "A") for item in ITEMS))
+    options = "plays.csv" + (" --items items.csv" if column == "item" else "")
+    found = answered(options, (r"\.0|decimal point", "true"))
+    assert found.size == (6, 12, 24) and "." not in "".join([*found.log.users, *found.log.items])
+
+
+@pytest.mark.parametrize("word", ["NULL", "\\N", "nan", "None", "undefined"])
+@pytest.mark.parametrize("row", ["{},101,1", "11,{},1"])
+def test_a_null_word_is_no_id(put, word, row):
+    put("plays.csv", "user,item,plays", *ROWS, row.format(word))
+    found = answered("plays.csv", ("line 26: .* may mean that there is none", "true"))
+    assert found.size == (6, 12, 24) and found.funnel["rows_lost"][1] == 1
+
+
+@pytest.mark.parametrize(
+    ("option", "header", "row"),
+    [
+        ("items", "item,artist", "{},A"),
+        ("items", "item,artist_id", "102,{}"),
+        ("tags", "item,tag", "{},rock"),
+        ("users", "user,plan", "{},free"),
+        ("lists", "user,item,rank", "11,{},2"),
+    ],
+)
+@pytest.mark.parametrize(("value", "question"), [("NULL", "none"), ("1.2E+11", "rounded"), ("{}.0", "decimal point")])
+def test_every_id_column_is_checked(put, option, header, row, value, question):
+    good = 11 if option == "users" else 101
+    put(
+        "table.csv",
+        header,
+        row.format(good).replace("102,", "101,").replace(",2", ",1"),
+        row.format(value.format(good)),
+    )
+    asks(f"plays.csv --{option} table.csv", f"table.csv, line 3: .*{question}")
+
+
+def test_ids_whose_last_digits_a_float_has_lost():
+    for ids in (np.float32([2**24 + 2, 5]), np.float64([2**60, 5]), [f"{10**14 + n}000" for n in range(6)]):
+        with pytest.raises(AuditError, match=r"row 1: the user value .* was rounded"):
+            logs.dataset(pd.DataFrame({"user": ids, "item": "a"}))
+
+
+def test_two_songs_of_one_title_are_two_items(put):
+    rows = [(user, f"Band {item % 4}", "Intro" if item < 103 else f"Tune {item}") for user, item, _ in ROWS]
+    put("log.csv", "user,artist,title", *rows)
+    found = answered("log.csv --items log.csv", ("this title has come up with another artist", "artist"))
+    assert found.size == (6, 12, 24) and found.providers["Band 2 | Intro"] == "Band 2"
+    put("log.csv", *((user, "2001-01-01T00:00:00Z", *names) for user, *names in rows))
+    assert answered("log.csv", ("no header", "item=4"), ("another column 3", "[3, 4]")).size == (6, 12, 24)
+
+
+def test_the_parts_of_a_key_cannot_run_into_each_other(put):
+    put("log.csv", "user,a,b", "u,x | y,z", "u,x,y | z", "u,x \\,| y")
+    assert read("log.csv --set 'dataset.interactions.item=[a, b]'").size == (1, 3, 3)
+
+
+def test_a_column_that_is_not_used_may_come_twice(put):
+    rows = ((user, f"a{item % 4}", f"Band {item % 4}", f"t{item}", f"Tune {item}") for user, item, _ in ROWS)
+    put("log.csv", "user,artist_id,artist,artist_id,song", *rows)
+    assert read("log.csv").size == (6, 12, 24)
+
+
+def test_a_log_is_its_own_item_table(put):
+    rows = ((at, f"u{u}", f"s{i}", float(n), f"Band {i % 4}", 1990 + i % 3) for at, (u, i, n) in enumerate(ROWS))
+    put("log.csv", ",user_id,song_id,listen_count,artist_name,year", *rows)
+    found = read("log.csv --items log.csv")
+    assert (found.size[1], len(found.catalogue.artists), found.log.plays.sum()) == (12, 4, 60)
+    assert list(found.catalogue.item_attributes) == ["year"]
+
+
+def test_movielens_1m(put):
+    put("ratings.dat", *(f"{user}::{item}::{count}::10000011{user}" for user, item, count in ROWS))
+    put(
+        "movies.dat",
+        *(f"{i}::Marée{', La' * (i % 2)} {i}::{'Drama|War' if i % 2 else 'Comedy'}" for i in ITEMS),
+        encoding="latin-1",
+    )
+    found = answered(
+        "ratings.dat --items movies.dat --tags movies.dat",
+        *[("no header", "item=2"), ("the play count", "none")],
+        *[("not utf-8", "items"), ("column 3 repeats", "none"), ("not utf-8", "tags"), ("holds no numbers", "tag=3")],
+    )
+    assert found.size == (6, 12, 24) and {tag for _, tag in found.tags} == {"Drama", "War", "Comedy"}
+    assert found.providers["101"] == "Marée, La 101"
+
+
+@pytest.mark.parametrize("row", ["{}  {}  {}", "  {:>4} {:>9} {} "])
+def test_runs_of_spaces(put, row):
+    put("ratings.txt", *(row.format(*cells) for cells in ROWS))
+    assert read("ratings.txt").plays == read("plays.csv").plays
+
+
+LIST_SHAPES = {
+    "bare.txt": [" ".join(map(str, [user, *items])) for user, items in LISTS.items()],
+    "cell.csv": ["user_id,items", *(f'{user},"{items}"' for user, items in LISTS.items())],
+    "wide.csv": ["user_id,item_1,item_2,item_3", *((user, *items) for user, items in LISTS.items())],
+    "scores.tsv": ["\t".join(map(str, row)) for row in SCORED],
+    "rank-zero.csv": ["user,item,rank,score", *((user, item, 0, score) for user, item, score in SCORED[::-1])],
+    "masked.csv": ["user,item,score", "11,101,-inf", "12,103,NaN", "13,105,", "14,107,-3.4028235e+38", *SCORED],
+    "map.json": [str({str(user): items for user, items in LISTS.items()}).replace("'", '"')],
+}
+
+
+@pytest.mark.parametrize("name", [*LIST_SHAPES, "nested.parquet"])
+def test_lists_in_each_shape(put, name):
+    if name in LIST_SHAPES:
+        put(name, *LIST_SHAPES[name])
+    else:
+        structs = [[{"movieId": item, "rating": 0.5} for item in items] for items in LISTS.values()]
+        pd.DataFrame({"userId": list(LISTS), "recommendations": structs}).to_parquet(name)
+    found = read(f"plays.csv --lists {name}")
+    assert found.lists["served"] == SLOTS
+    assert found.list_funnels["served"]["rows"].tolist()[:2] == [22 if name == "masked.csv" else 18, 18]
+
+
+@pytest.mark.parametrize("order", ["score", "rank"])
+def test_two_lists_of_a_user_are_not_merged(put, order):
+    rows = [(user, item, "for-you", rank) for user, rank, item in SLOTS] + [
+        (user, 101, "charts", 1) for user in (11, 12)
+    ]
+    put("served.csv", f"user,item,carousel,{order}", *rows)
+    found = answered("plays.csv --lists served.csv", ("'carousel'", "charts"))
+    assert found.lists["served"] == [("11", 1, "101"), ("12", 1, "101")]
+
+
+def test_the_funnel_of_lists_names_the_columns_left_out(put):
+    put("served.csv", "user,item,rank,score,clicked", "11,101,1,0.5,1", "11,102,2,0.7,0")
+    note = read("plays.csv --lists served.csv").list_funnels["served"]["note"][0]
+    assert note == "user from user, item from item, rank from rank; not used: score, clicked"
+
+
+@pytest.mark.parametrize("cell", ["\"['Band 1', 'Band 2']\"", "Band 1;Band 2", "Band 1|Band 2", '"Band 1, Band 2"'])
+def test_several_providers_are_not_taken_for_one_name(put, cell):
+    put("items.csv", "item,artists", f"101,{cell}", *((item, f"Band {item % 4}") for item in ITEMS[1:]))
+    found = answered("plays.csv --items items.csv", ("line 2: 'artists' seems to hold several", "first"))
+    assert (found.providers["101"], len(found.catalogue.artists)) == ("Band 1", 4)
+
+
+def test_names_with_marks_in_them_are_names(put):
+    names = ["Earth, Wind & Fire", "AC/DC", "[unknown]", "Sunn O)))", "(hed) p.e.", "{fields}", "Tolkien, J. R. R."]
+    put("items.csv", "item,artist", *(f'{item},"{name}"' for item, name in zip(ITEMS, names, strict=False)))
+    assert list(read("plays.csv --items items.csv").providers.values())[:7] == names
+
+
+@pytest.mark.parametrize(
+    "cell", ["{'id': 1, 'name': 'A'}", "[{'id': 1}, {'id': 2}]", "[(1, 0.5), (2, 0.4)]", "[1 2 ... 9]", "1:3 2:1"]
+)
+@pytest.mark.parametrize(("option", "header"), [("items", "item,artist"), ("tags", "item,tag"), ("lists", "user,item")])
+def test_an_object_is_refused(put, cell, option, header):
+    put("table.csv", header, f'101,"{cell}"')
+    asks(f"plays.csv --{option} table.csv", "line 2: .* is a nested object")
+
+
+def test_a_poor_join_is_a_warning_in_python():
+    frames = logs.frames(40, 40)
+    users = pd.DataFrame({"user": frames["plays"]["user"].unique()[:14]})
+    served = logs.served(**{"listener-0000": ["s000", "new"]})
+    with pytest.warns(AuditWarning) as caught:
+        recaudit.audit(frames["plays"], served, items=frames["items"][:4], users=users)
+    first, second, third = (str(warning.message) for warning in caught)
+    assert first.startswith("Only 10.0% of the audited items") and second.startswith("Only 35.0% of the audited users")
+    assert third.startswith("1 of the 2 entries of “served”")

@@ -1,0 +1,1 @@
+"""One file as columns of text. `part.Part` is what each format gives."""

@@ -1,0 +1,108 @@
+"""JSON and JSON Lines.
+
+Arrow's reader would make a long id a float, and fail on a field whose type changes, used or not. So Python
+decodes the records, with each number as it was written.
+"""
+
+import json
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+
+from recaudit.data.reader.columns import is_header
+from recaudit.data.reader.formats.part import SAMPLE_ROWS, Empty, Part
+from recaudit.data.reader.formats.stream import Stored, open_text
+from recaudit.data.reader.formats.values import Steps, as_text, field_of, fields_of, first_cells
+from recaudit.data.reader.request import NONE, Request
+
+BATCH_RECORDS = 20_000
+MAX_DOCUMENT = 1 << 29  # characters; decoding takes about ten times as much memory
+_decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
+
+
+class Json(Part):
+    """`read` adds to `header` the keys that first appear after the sample."""
+
+    def __init__(self, path: Stored, request: Request) -> None:
+        super().__init__(request)
+        self.path = path
+        self.fields: list[Steps] = []
+        self.head: list[dict[str, Any]] = []
+        with open_text(path, request.file.encoding) as text:
+            first, second = (next(filter(str.strip, iter(lambda: text.readline(MAX_DOCUMENT), "")), "") for _ in "12")
+        self.is_lines = bool(second.strip()) and any(
+            isinstance(_decoded(line), dict) and not line[0].isspace() and not first.strip().startswith("[")
+            for line in (first, second)
+        )
+        self._learn([record for _, record in islice(self._records(), SAMPLE_ROWS)] if first else [])
+        if not self.head:
+            raise Empty
+        named = [*request.given.values(), *request.file.keep, *(getattr(request.file, "attributes", None) or [])]
+        if any(isinstance(name, str) and name not in (NONE, *self.header) for name in named):
+            deque(self.read([]), 0)  # it may be a key that first appears far down
+
+    def read(self, columns: list[int]) -> Iterator[list[pa.Array]]:
+        self.skipped, records = 0, self._records()
+        while batch := [record for _, record in islice(records, BATCH_RECORDS)]:
+            for key in sorted(set().union(*batch).difference(steps[0] for steps in self.fields)):
+                self._learn(list(islice((record for record in batch if key in record), 10)))
+            yield [as_text(self._field(batch, at)) for at in columns]
+
+    def sample(self, at: int) -> list[str]:
+        return first_cells(self._field(self.head, at))
+
+    def place(self, row: int) -> str:
+        return f"{'line' if self.is_lines else 'record'} {next(islice(self._records(), row, None))[0]}"
+
+    def _learn(self, records: list[dict[str, Any]]) -> None:
+        self.head += records
+        self.fields = list(dict.fromkeys([*self.fields, *filter(None, fields_of(records))]))
+        self.header = [".".join(steps) for steps in self.fields]
+
+    def _field(self, records: list[dict[str, Any]], at: int) -> pa.Array:
+        key, *steps = self.fields[at]
+        return field_of([record.get(key) for record in records], tuple(steps))
+
+    def _records(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        with open_text(self.path, self.request.file.encoding) as text:
+            if self.is_lines:
+                values = ((line, _decoded(content)) for line, content in enumerate(text, start=1) if content.strip())
+            else:
+                values = (entry for entry in enumerate(self._document(text.read(MAX_DOCUMENT)), start=1))
+            for number, record in values:
+                if isinstance(record, dict):
+                    yield number, record
+                elif self.request.file.bad_rows == "skip":
+                    self.skipped += 1
+                else:
+                    unit = "line" if self.is_lines else "record"
+                    problem = f"each {unit} must be one whole JSON object. Mend or remove this one."
+                    raise self.request.fail(problem, self.request.skipping(), place=f"{unit} {number}")
+
+    def _document(self, content: str) -> list[Any]:
+        """The records of an array, of pandas's object of columns, or of an object that maps each id to an array."""
+        if len(content) == MAX_DOCUMENT:
+            raise self.request.fail("one JSON value may be at most 512 MiB. Save it as JSON Lines or Parquet.")
+        try:
+            value = _decode(content)
+        except json.JSONDecodeError as error:
+            raise self.request.fail(f"this is not valid JSON ({error.msg}).", place=f"line {error.lineno}") from None
+        if not isinstance(value, dict):
+            return value if isinstance(value, list) else [value]
+        kinds, roles = set(map(type, value.values())), self.request.schema.required
+        if kinds == {dict} and is_header(self.request, list(value)):
+            rows = dict.fromkeys(row for column in value.values() for row in column)
+            return [{name: column.get(row) for name, column in value.items()} for row in rows]
+        if kinds == {list} and len(value) > 1 and len(roles) == 2 and not is_header(self.request, list(value)):
+            return [dict(zip(roles, pair, strict=True)) for pair in value.items()]
+        return [value]
+
+
+def _decoded(line: str) -> Any:
+    try:
+        return _decode(line)
+    except json.JSONDecodeError:
+        return None

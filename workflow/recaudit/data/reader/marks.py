@@ -1,0 +1,72 @@
+"""Whether a comma, a space or another mark joins several values in a cell, or is part of one name."""
+
+import numpy as np
+import pandas as pd
+
+from recaudit.data.reader.cells import Cells
+from recaudit.data.reader.table import Table
+
+
+def joining_ids(table: Table, cells: Cells) -> str:
+    """Ids are never split unasked. A run of id-like words, or one cell for each user, is a reason to ask."""
+    text = cells.values.categories
+    if len(text) < 3 or not text.str.contains("[,;| ]").any():
+        return ""
+    one_each = len(table.text("user").categories) == len(table)
+    for mark in ",;| ":
+        word = rf"[^\s{mark}]*\d[^\s{mark}]*"
+        holds = text.str.contains(mark, regex=False)
+        runs = text.str.fullmatch(rf"{word}(?:\s*[{mark}]\s*{word})+[{mark}]?")
+        if runs.sum() >= max(3, len(text) / 10) or (one_each and holds.mean() > 0.5):
+            _ask(table, "item", cells, holds, mark)
+    return ""
+
+
+def joining_tags(table: Table, cells: Cells) -> str:
+    """A `|` always joins tags. A `;` or `,` does if each item has one cell, and might if many cells hold one.
+
+    A space or a slash might if each item has one cell, and the words also come in other company.
+    """
+    text, items = cells.values.categories, table.text("item")
+    pairs = pd.DataFrame({"item": items.codes, "cell": cells.values.codes})
+    one_each = not pairs.drop_duplicates()["item"].duplicated().any()
+    for mark in "|;,":
+        holds = text.str.contains(mark, regex=False)
+        if holds.any() and (mark == "|" or one_each):
+            return mark
+        if cells.rows_with(holds).mean() > 0.1:
+            _ask(table, "tag", cells, holds, mark)
+    for mark in "/ " if one_each else "":
+        holds, words = text.str.contains(mark, regex=False), _pieces(text, mark)
+        recur = words.duplicated(keep=False).groupby(level=0).all().reindex(range(len(text)), fill_value=False)
+        if 2 * (holds & recur.to_numpy()).sum() > holds.sum():
+            _ask(table, "tag", cells, holds, mark)
+    return ""
+
+
+def joining_names(text: pd.Index) -> str:
+    """The mark that seems to join providers or an attribute's values, if any.
+
+    Few names hold a `|` or `;`. Many hold a comma or a slash, so there it takes pieces that also stand alone.
+    """
+    for mark in "|;,/":
+        holds = text.str.contains(mark, regex=False)
+        if holds.any():
+            alone = _pieces(text[holds], mark).isin(text).groupby(level=0)
+            some, every = alone.any().sum() / len(text), alone.all().sum() / len(text)
+            if (some > 0 or holds.mean() > 0.1) if mark in "|;" else (some > 0.05 or every > 0.01):
+                return mark
+    return ""
+
+
+def _pieces(text: pd.Index, mark: str) -> pd.Series:
+    """Indexed by their cell's place."""
+    return pd.Series(text).str.split(mark, regex=False).explode().astype("str").str.strip()
+
+
+def _ask(table: Table, role: str, cells: Cells, holds: np.ndarray, mark: str) -> None:
+    table.refuse(
+        *table.describe(role, cells, holds, f'may be several {role}s. Does "{mark}" join them?'),
+        table.request.answer("if so", joined_by=mark),
+        table.request.answer(f"if each cell is one {role}", joined_by=""),
+    )

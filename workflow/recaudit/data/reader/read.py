@@ -1,0 +1,68 @@
+"""The steps from files to rows that each hold one value a column, and sound ids."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from recaudit.config.tables import TableFile
+from recaudit.data.reader.arrays import unpack
+from recaudit.data.reader.ids import check_ids, settle_decimal_points
+from recaudit.data.reader.keep import keep_rows
+from recaudit.data.reader.parts import Parts, Source
+from recaudit.data.reader.request import Known, Request, Schema
+from recaudit.data.reader.stages import BAD_ROWS
+from recaudit.data.reader.table import Table
+
+
+def read_table(
+    file: TableFile,
+    schema: Schema,
+    source: Source | None = None,
+    known: Known | None = None,
+    check_rows: Callable[[Table], None] | None = None,
+) -> Table:
+    """`source` stands in for the path: a DataFrame, or a published file, which the user has no settings for.
+
+    `check_rows` sees the rows that `keep` leaves before their ids are checked, as other kinds of row may have none.
+    """
+    is_published = source is not None and not isinstance(source, pd.DataFrame)
+    name, setting = (str(source), "") if is_published else (file.label, schema.setting)
+    table = Table(Parts(Request(schema, file, name, setting, known or Known()), source))
+    _drop_blank_rows(table)
+    unpack(table)
+    for role in schema.required:
+        if role != "tag":
+            settle_decimal_points(table, role)
+    skipped = sum(part.skipped for part in table.parts.parts)
+    table.record("read", skipped)
+    if skipped:
+        table.record(BAD_ROWS)
+    _reject_repeated_headers(table)
+    keep_rows(table)
+    if check_rows:
+        check_rows(table)
+    for role in schema.required:
+        if role != "tag":
+            check_ids(table, role)
+    return table
+
+
+def _drop_blank_rows(table: Table) -> None:
+    blank = np.ones(len(table), bool)
+    for cells in table.cells.values():
+        if blank.any():
+            blank &= cells.is_empty
+    if blank.any() and table.parts.are_blank(np.flatnonzero(blank).tolist()):
+        table.take(np.flatnonzero(~blank))
+    if not len(table):
+        raise table.request.fail("it has a header but no rows.")
+
+
+def _reject_repeated_headers(table: Table) -> None:
+    """As `cat` leaves them."""
+    names = {at: table.header[at] for role in table.picks for at in table.key_parts(role)}
+    marks = {at: table.cells[at].values.categories == name for at, name in names.items()}
+    if len(names) > 1 and all(marked.any() for marked in marks.values()):
+        again = np.logical_and.reduce([table.cells[at].rows_with(marked) for at, marked in marks.items()])
+        table.reject(again, "the header appears again. Remove this row.")

@@ -1,0 +1,81 @@
+"""Columns that say that some rows of a log are not plays: an event type, a negative rating, a yes or no."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from recaudit.data.reader.keep import comparable, keeping, keeping_all, values_of
+from recaudit.data.reader.names import endings, plain
+from recaudit.data.reader.numbers import parse
+from recaudit.data.reader.table import Table
+from recaudit.errors import Answer
+
+MOST_KINDS = 50
+_EVENT_NAME = re.compile(
+    r"(user)?(event|action|interaction|behaviou?r|activity|feedback|engagement|reaction|signal|verb|op|operation)"
+    r"(type|name|kind|code|typeid)?|(record|row|log|b)?type|kind|status|page|outcome"
+)
+_RATING_NAME = re.compile(r".*(rating|score|vote|feedback|thumbs?|label|reward|preference|sentiment|value)")
+_EVENT = re.compile(
+    r"(song|track|video|item|page|product)?(play(ed)?|listen(ed)?|stream(ed)?|watch(ed)?|read|view(ed)?|pv|click(ed)?"
+    r"|purchased?|buy|order|transaction|(addto)?cart|like[ds]?|love[ds]?|fav(ou?rite)?|share|save|download|rate"
+    r"|start|stop|pause|complete|thumbs?up)"
+)
+_NO_PLAY = re.compile(r"(song|track|video|item)?(dislike[ds]?|skip(ped)?|impression|thumbs?down|hide|ban|refund)")
+_YES_OR_NO = {"1", "0", "y", "n", "t", "f", ""}
+_OF_THE_PERSON = ("gender", "sex")
+
+
+def may_tell(name: str, sample: list[str]) -> bool:
+    """From the first rows, whether to read the whole column: the dislikes may all be at the end."""
+    values = pd.Index(list(set(sample)), dtype="str")
+    if _is_named(name, _EVENT_NAME) or _is_named(name, _RATING_NAME):
+        return True
+    if len(values) > MOST_KINDS:
+        return False
+    is_small = (np.abs(parse(values, ".")) <= 10) | comparable(values).isin(_YES_OR_NO)
+    return bool(is_small.all()) or any(
+        _EVENT.fullmatch(word) or _NO_PLAY.fullmatch(word) for word in map(plain, values)
+    )
+
+
+def ask_which_rows_are_plays(table: Table) -> None:
+    """One column at a time, with an answer that settles them all."""
+    doubts = {at: doubt for at in table.watched if (doubt := _doubt(table, at))}
+    if doubts:
+        at, (problem, answers) = next(iter(doubts.items()))
+        others = [table.header[other] for other in doubts if other != at]
+        raise table.request.fail(
+            f"some rows may not be plays, since '{table.header[at]}' {problem}."
+            + (f" So it is with {others}." if others else "")
+            + " List the values to keep.",
+            *answers,
+            keeping_all(table, list(doubts), "if every row is a play"),
+        )
+
+
+def _doubt(table: Table, at: int) -> tuple[str, list[Answer]] | None:
+    name, cells = table.header[at], table.cells[at]
+    text, values = cells.values.categories, values_of(cells)
+    kinds = set(comparable(pd.Index(values, dtype="str")))
+    if len(kinds) < 2 or plain(name) in _OF_THE_PERSON:
+        return None
+    if len(text) <= MOST_KINDS or _is_named(name, _RATING_NAME):
+        numbers = np.fmin(parse(text, "."), parse(text, ","))
+        if (numbers < 0).any() and (_is_named(name, _RATING_NAME) or np.nanmax(np.abs(numbers)) <= 5):
+            positive = numbers[numbers > 0]
+            rules = [{"at_least": float(positive.min())}] if len(positive) and not np.isnan(numbers).any() else []
+            return "has negative values", [keeping(table, {at: rule}, "for the positive ones") for rule in rules]
+    words = [plain(value) for value in values if value]
+    is_event = _is_named(name, _EVENT_NAME) or any(map(_NO_PLAY.fullmatch, words))
+    is_event = is_event or 2 * sum(map(bool, map(_EVENT.fullmatch, words))) >= len(words)
+    if kinds <= _YES_OR_NO or (is_event and len(text) <= MOST_KINDS):
+        offered = [value for value in values if not _NO_PLAY.fullmatch(plain(value))]
+        likely = sorted(offered, key=lambda value: not re.search("play|listen|stream|watch", value.casefold()))
+        return f"holds {values[:10]}", [keeping(table, {at: [value]}, "") for value in likely[:4]]
+    return None
+
+
+def _is_named(name: str, pattern: re.Pattern[str]) -> bool:
+    return any(map(pattern.fullmatch, {plain(name), *endings(name)}))

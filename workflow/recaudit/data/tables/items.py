@@ -1,0 +1,144 @@
+"""The table of who provides each item."""
+
+import re
+from collections.abc import Mapping
+
+import pandas as pd
+
+from recaudit.config.tables import ItemsFile
+from recaudit.data.catalogue import Metadata
+from recaudit.data.reader import names
+from recaudit.data.reader.cells import Cells, renamed
+from recaudit.data.reader.columns import Pick
+from recaudit.data.reader.ids import refuse_rounded, whole, without_nulls
+from recaudit.data.reader.parts import Source
+from recaudit.data.reader.read import read_table
+from recaudit.data.reader.request import MOST_ANSWERS, NONE, Known, Schema
+from recaudit.data.reader.table import Table
+from recaudit.data.tables.describing import as_attributes, attribute_columns, first_rows, one_value
+from recaudit.data.tables.keys import may_be_a_key, refuse_providers_as_items, refuse_rival_keys
+
+_MAKERS = "director studio developer writer composer performer host network vendor manufacturer owner shop store"
+_MAY_PROVIDE = re.compile(
+    rf"(?!(n|num|number|is|has) )(.* )?({'|'.join([*names.PROVIDERS, *_MAKERS.split()])})s?( (ids?|names?))?"
+)
+_NO_PROVIDER = re.compile(r".*(url|country|gender|language|year|date|duration|length|type)")
+
+
+def _providers(header: list[str], _: Mapping[str, str]) -> list[int]:
+    """One column for each kind of provider: its id if it has one. `artist` and `provider` say what they are."""
+    kinds: dict[str, list[int]] = {}
+    for at, name in enumerate(header):
+        if kind := names.provider_kind(name):
+            kinds.setdefault(kind, []).append(at)
+    best = {kind: _ids_first(places, header) for kind, places in kinds.items()}
+    if meant := [at for kind in ("provider", "artist") for at in best.get(kind, [])]:
+        return meant
+    others = [at for at, name in enumerate(header) if _MAY_PROVIDE.fullmatch(_words(name))]
+    found = [at for places in best.values() for at in places]
+    return sorted({*found, *(at for at in others if not names.provider_kind(header[at]))}) if found else []
+
+
+def _ids_first(places: list[int], header: list[str]) -> list[int]:
+    ids = [at for at in places if names.plain(header[at]).endswith(("id", "ids"))]
+    return ids or sorted(places, key=lambda at: len(names.plain(header[at])))[: 1 + _are_twins(places, header)]
+
+
+def _are_twins(places: list[int], header: list[str]) -> bool:
+    return len({names.plain(header[at]) for at in places}) < len(places)
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", names.bare(name))).lower()
+
+
+def _provider_names(header: list[str], found: Mapping[str, str]) -> list[int]:
+    """Only those of the chosen provider, or a label would go by the name of one of its artists."""
+    chosen = names.plain(found.get("artist", ""))
+    stem = re.sub(r"(mbid|uuid|uri|ids?|key|code)$", "", chosen)
+    for ending in ("name", "names", "title", "") if stem else ():
+        if places := [at for at, name in enumerate(header) if names.plain(name) == stem + ending]:
+            return places[:1]
+    return []
+
+
+ITEMS = Schema(
+    "dataset.items",
+    {
+        "item": f"{names.ITEM} | id {names.ARTIST_AS_ITEM}",
+        "artist": _providers,
+        "artist_name": _provider_names,
+        "title": "title | trackname songname songtitle tracktitle itemname movietitle booktitle | name | song track",
+    },
+    required=("item",),
+    order=("item", "artist", "title"),
+    watch=may_be_a_key,
+)
+
+
+def read_items(file: ItemsFile, source: Source | None = None, known: Known | None = None) -> Metadata:
+    table = read_table(file, ITEMS, source, known)
+    refuse_providers_as_items(table)
+    refuse_rival_keys(table, "item")
+    if file.artist is None:
+        _ask_for_the_provider(table)
+    described = {"title": table.text("title")} if "title" in table else {}
+    if "artist" in table:
+        described["artist"] = _provider_ids(table, file)
+    if "artist_name" in table:
+        cells = table.cells[table.at("artist_name")]
+        is_split = file.several == "first"
+        described["artist_name"] = (
+            one_value(table, file, table.at("artist_name"), "name") if is_split else cells.first()
+        )
+    tags = [at for at, name in table.unused.items() if names.is_one_of(name, names.TAG) and _holds_tags(table, at)]
+    attributes = attribute_columns(table, file, "item", never=tags)
+    answers = {table.at(role): [table.request.answer("to do without it", **{role: NONE})] for role in described}
+    columns = {table.at(role): column for role, column in described.items()}
+    rows = first_rows(table, "item", columns | attributes, answers)
+    items = pd.DataFrame({"item": table.text("item")} | described)
+    return Metadata(
+        items=items.rename(columns={"artist": "artist_id", "artist_name": "artist"})[rows],
+        item_attributes=as_attributes(table, file, attributes, rows),
+        items_note=table.how_it_was_read(attributes),
+        provider_column=table.label("artist") if "artist" in table else "",
+    )
+
+
+def _holds_tags(table: Table, at: int) -> bool:
+    """Tags are read as the tag table if at all. A `class` with one value a cell is an attribute like any other."""
+    return names.plain(table.header[at]) != "class" or names.is_sequence(table.header[at])
+
+
+def _provider_ids(table: Table, file: ItemsFile) -> pd.Categorical:
+    column = one_value(table, file, table.at("artist"), "provider")
+    refuse_rounded(table, "artist", Cells(column))
+    column = without_nulls(table, "artist", whole(table, "artist", column))
+    return renamed(column, column.categories.str.normalize("NFC"))  # an accent can be saved in two ways
+
+
+def _ask_for_the_provider(table: Table) -> None:
+    request = table.request
+    their_own = "if each item is its own provider"
+    if "artist" not in table:
+        maybe = [
+            at
+            for at, name in table.unused.items()
+            if name and not names.is_one_of(name, names.TAG) and not _NO_PROVIDER.fullmatch(names.plain(name))
+        ]
+        maybe.sort(key=lambda at: not _MAY_PROVIDE.fullmatch(_words(table.header[at])))
+        if maybe:
+            raise request.fail(
+                f"is any of {[table.header[at] for at in maybe[:40]]} the provider?",
+                *(request.answer(artist=table.spelling(Pick((at,)))) for at in maybe[:MOST_ANSWERS]),
+                request.answer(their_own, artist=NONE),
+            )
+    elif not table.parts.has_header and "title" in table and "title" not in request.given:
+        distinct = {role: len(table.text(role).categories) for role in ITEMS.order}
+        if distinct["title"] < distinct["artist"]:
+            raise request.fail(
+                "with no header, column 2 would be the provider and column 3 the title, but column 3 repeats.",
+                request.answer(their_own, title=2, artist=NONE),
+                request.answer("if column 3 is the provider", title=2, artist=3),
+                request.answer("if column 2 is", artist=2),
+            )
