@@ -5,7 +5,7 @@ from pathlib import Path
 
 from recaudit.data.synthetic.music import REAL_USERS
 
-from benchmarks import rounds, scale, stages
+from benchmarks import reading, rounds, scale, stages
 from benchmarks.bench import Bench
 
 SECTIONS = {
@@ -17,6 +17,7 @@ SECTIONS = {
     "late-round": rounds.late_round,
     "real": rounds.real,
     "loading": stages.loading,
+    "shapes": reading.shapes,
     "paradox": stages.paradox,
     "additions": stages.additions,
     "workflow": scale.workflow,

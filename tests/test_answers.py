@@ -2,8 +2,10 @@
 
 import ast
 import inspect
+import shutil
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -38,6 +40,21 @@ QUESTIONS = [
     ("t --set dataset.interactions.header=true", "user,no,it's,a.b=c,007,none,r1,r2\nu,a,b,c,d,e,f,g", "clearly"),
     ("", "1,A a,B b,4\n2,C c,D d,5", "no header"),
     ("", "user,item_1,item_2\n1,0,0\n2,1,1", "counts and not items"),
+    ("", "0,u,a\n1,u,b\n2,v,a", "no header"),
+    ("", "user,artist,uri\nu,A,a", "is the item"),
+    ("t --set dataset.interactions.user=V1", "V1,V2,V3\nu,a,3", "clearly the item"),
+    ("", "user,item,plays\nu,a,0", "every count"),
+    ("p.csv --tags t", "item,tag,has\n1,a,1\n1,b,0", "do not apply"),
+    (
+        "p.csv --tags t",
+        "item,tag,relevance\n" + "".join(f"{n // 3},t{n % 3},0.{n}\n" for n in range(9)),
+        "do not apply",
+    ),
+    ("p.csv --lists t", "user,item,rec_item,rank\n1,1,2,1", "served, or any"),
+    ("p.csv --lists t", "user,item,rank,final_rank\n1,1,1,1", "the order could be"),
+    ("p.csv --lists t", "user,item,rank\n1,1,0.9", "has fractions"),
+    ("p.csv --lists t", "user,item,rank,score\n1,1,1,0.1\n1,2,2,0.9", "lowest score"),
+    ("", 'user,item,plays\nu,"[1, 2]",[1]\nv,"[1, 2]","[1, 2]"', "another number"),
     ("", "user,item,secs\nu,a,3", "the play count"),
     ("", "1,2,x\n1,3,y", "holds no numbers"),
     ("", "1,2,20240101\n1,3,20240101", "times, dates"),
@@ -95,6 +112,13 @@ def check_download(options):
     fetch(published.downloads(settings(options).dataset)["ml-latest-small.zip"], Path())
 
 
+def check_fresh_download(options):
+    with mock.patch(
+        "recaudit.data.download._transfer", return_value=(Path(shutil.copy("ml-latest-small.zip", "z")), "md5:00")
+    ):
+        fetch(published.downloads(settings(options).dataset)["ml-latest-small.zip"], Path("new"))
+
+
 def find_ratings(options):
     published.holder(Path(settings(options).dataset.folder), "ratings.csv")
 
@@ -108,6 +132,7 @@ OTHER_QUESTIONS = [
     (audit_tags, "p.csv --set tag_counting.rule=strong", "No tag counts"),
     (audit_unheard, "p.csv --set 'recommenders.top={kind: popular, repeats: false}'", "gives no user a list"),
     (check_download, "movielens-small.yaml", "has the checksum"),
+    (check_fresh_download, "movielens-small.yaml", "came whole"),
     (find_ratings, "movielens-small.yaml --set dataset.folder=in", "more than once"),
     (start_a_run, "p.csv --name taken", "did not write it"),
 ]
@@ -228,6 +253,9 @@ class TestTheCommand:
         asks("p.csv --items a.csv --set dataset.items=b.csv", "given twice, as 'a.csv' and as 'b.csv'. Keep one")
         assert settings("p.csv --set k=5 --set k=7").k == 7
         assert "k is given twice, as 5 and as 7. The second holds." in capsys.readouterr().err
+        rules = "--set dataset.interactions.keep.source=all --set dataset.interactions.keep.source.at_least=0"
+        file = settings(f"p.csv {rules} --set dataset.interactions.delimiter=::").dataset.interactions
+        assert (file.keep["source"].at_least, file.delimiter) == (0, "::")
         put("audit.yaml", "dataset:", "  source: files", "  interactions: p.csv", "  interactions: a.csv")
         asks("audit.yaml", "line 4: 'interactions' is also on line 3")
         with pytest.raises(SystemExit):

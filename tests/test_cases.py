@@ -101,6 +101,20 @@ def test_keep_takes_what_yaml_makes_of_a_value_and_refuses_a_misspelt_one(put):
     asks(keep % "stream, raido", "no row has the how 'raido'.*Did you mean 'radio'")
 
 
+def test_the_values_to_keep_are_taken_as_typed(put):
+    put("plays.csv", "user,item,code", "u,a,010", "u,b,8", "u,c,NO", "u,d,0")
+    assert list(read("plays.csv --set 'dataset.interactions.keep.code=[010, NO]'").log.items) == ["a", "c"]
+
+
+def test_no_note_names_a_key_that_may_be_a_user(put):
+    put(
+        "plays.jsonl",
+        '{"user": "ann", "item": 1, "shared": {"bob": "mail", "u7": "chat", "via": "x"}}',
+        '{"user": "bob", "item": 1}',
+    )
+    assert "; not used: fields of shared, shared.via;" in read("plays.jsonl").note("read")
+
+
 def test_purchases_add_no_hours(put):
     bought = [(user, f"Game {item}", "purchase", 1.0, 0) for user, item, _ in ROWS]
     put("log.csv", *bought, *((user, f"Game {item}", "play", 1.5 * n, 0) for user, item, n in ROWS if n > 1))
@@ -250,8 +264,14 @@ def test_two_lists_of_a_user_are_not_merged(put, order):
     assert found.lists["served"] == [("11", 1, "101"), ("12", 1, "101")]
 
 
+def test_a_slot_that_is_left_out_moves_no_other(put):
+    put("served.csv", "user,item,rank,shown", "11,101,0,no", "11,102,1,yes", "12,101,0,no", "12,102,1,yes")
+    found = answered("plays.csv --lists served.csv", ("not have been shown", "yes"))
+    assert found.lists["served"] == [("11", 2, "102"), ("12", 2, "102")]
+
+
 def test_the_funnel_of_lists_names_the_columns_left_out(put):
-    put("served.csv", "user,item,rank,score,clicked", "11,101,1,0.5,1", "11,102,2,0.7,0")
+    put("served.csv", "user,item,rank,score,clicked", "11,101,1,0.7,1", "11,102,2,0.5,0")
     note = read("plays.csv --lists served.csv").list_funnels["served"]["note"][0]
     assert note == "user from user, item from item, rank from rank; not used: score, clicked"
 
@@ -276,6 +296,45 @@ def test_names_with_marks_in_them_are_names(put):
 def test_an_object_is_refused(put, cell, option, header):
     put("table.csv", header, f'101,"{cell}"')
     asks(f"plays.csv --{option} table.csv", "line 2: .* is a nested object")
+
+
+@pytest.mark.parametrize(
+    ("options", "lines", "question"),
+    [
+        ("t.csv", ["user,artist,name", "u,Abba,SOS", "u,Abba,Waterloo"], "is the item 'artist', or any of ..name"),
+        ("t.csv", ["u1,2020-09-13T12:26:40Z,500", "u1,2020-09-13T12:42:57Z,505"], "no header.*user=1 .*item=3"),
+        ("t.csv", ["0,u1,500", "1,u1,505", "2,u2,500"], "no header.*user=2 .*item=3"),
+        ("t.json", ['{"uid": ["u1", "u2"], "sid": ["a", "b"]}'], "is clearly the item"),
+        ("t.csv", ["user,item", "u,a", "\ufeffuser,item", "v,a"], "line 3: the header appears again"),
+        ("t.csv", ["user,item", "-----,-----", "u,a"], "line 2: .* there is none"),
+        (
+            "t.csv --set dataset.interactions.user=c1 --set dataset.interactions.item=c*",
+            ["c0,c1", "u,a"],
+            "another role",
+        ),
+        ("plays.csv --lists t.csv", ["user,item_id,recommended_item_id,rank", "11,101,105,1"], "served, or any of"),
+        ("plays.csv --lists t.jsonl", ['{"user": 11, "items": [101], "predicted": [105]}'], "served, or any of"),
+        ("plays.csv --lists t.jsonl", ['{"user": 11, "items": [[101, 0.9]]}'], "the item is a nested object"),
+        ("plays.csv --lists t.csv", ["user,item,rank", "11,101,0.93", "11,102,0.12"], "may be a score"),
+        ("plays.csv --lists t.csv", ["user,item,rank,score", "11,101,2,0.9", "11,102,1,0.1"], "has the lowest score"),
+        ("plays.csv --tags t.csv", ["item,genre,value", "101,rock,1", "101,pop,0"], "tags do not apply"),
+        ("plays.csv --tags t.csv --set dataset.tags.tag=rock", ["item,rock", "101,1", "102,0"], "holds a yes or no"),
+        ("plays.csv --tags t.csv", ["item,genre,genre2", "101,rock,pop"], "'genre' or 'genre to genre2'"),
+        ("plays.csv --items t.csv", ["item,artist_id,artist_name", "101,0,Cure", "102,0,Devo"], "'0' may mean"),
+        ("plays.csv --items t.csv", ["item,title,label", "101,a,0", "102,b,1"], "the provider"),
+    ],
+)
+def test_other_tables_with_two_readings(put, options, lines, question):
+    put(next(word for word in options.split() if word.startswith("t.")), *lines)
+    asks(options, question)
+
+
+def test_a_null_word_is_no_group_and_a_tag_may_stand_in_quotes(put):
+    put("users.csv", "user,country", "11,\\N", "12,NA", "13,NA", "14,SE")
+    put("tags.tsv", "item\ttags", '101\trock|"jazz"', "102\tjazz")
+    found = read("plays.csv --users users.csv --tags tags.tsv")
+    assert list(found.users["country"].cat.categories) == ["NA", "SE"]
+    assert found.tags == [("101", "jazz"), ("101", "rock"), ("102", "jazz")]
 
 
 def test_a_poor_join_is_a_warning_in_python():

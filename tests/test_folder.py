@@ -89,6 +89,11 @@ def test_what_the_user_edited_is_kept_and_a_plain_change_keeps_nothing(results, 
 @pytest.mark.slow
 def test_results_whose_work_folder_was_deleted_can_be_run_again(results, tmp_path):
     shutil.rmtree(results / "work")
+    shutil.rmtree(tmp_path / ".snakemake")
+    before = listing(results)
+    snakemake(tmp_path, CONFIG | {"k": 5}, "--list-rules")
+    assert "would pass off" in snakemake(tmp_path, CONFIG | {"k": 5}, "--touch", fails=True)
+    assert listing(results) == before
     snakemake(tmp_path, CONFIG | {"k": 5})
     assert "Each list holds up to 5 items" in (results / "report.html").read_text()
 
@@ -101,3 +106,25 @@ def test_a_figure_that_is_gone_is_drawn_again_but_never_over_a_users(results, tm
     loop = {"rounds": 2, "controls": False, "scenarios": {"s": {"recommender": "top"}}}
     assert "figures/feedback.png would be replaced" in snakemake(tmp_path, CONFIG | {"feedback": loop}, fails=True)
     assert (results / "figures" / "feedback.png").read_text() == "mine"
+
+
+@pytest.mark.slow
+def test_a_forced_rule_outdates_what_was_made_from_it_and_a_users_log_is_kept(results, tmp_path):
+    (results / "logs" / "recommend-top.log").write_text("mine")
+    snakemake(tmp_path, CONFIG, "results/t/recommendations/top.parquet", "--force")
+    (aside,) = (results / "set-aside").iterdir()
+    assert {"report.html", "tables/lorenz.csv"} <= listing(aside).keys() - listing(results).keys()
+    assert (aside / "logs" / "recommend-top.log").read_text() == "mine" and (results / "tables" / "inputs.csv").exists()
+
+
+@pytest.mark.slow
+def test_a_renamed_partition_is_a_new_log_and_no_part_is_named_in_the_page(put, tmp_path):
+    for at, (user, rows) in enumerate(logs.frames(40, 40)["plays"].groupby("user")):
+        put(f"plays/day={'ab'[at % 2]}/{user}.csv", rows.to_csv(index=False))
+    config = CONFIG | {"dataset": {"source": "files", "interactions": {"path": "plays", "keep": {"day": ["a", "c"]}}}}
+    snakemake(tmp_path, config)
+    page = (tmp_path / "results" / "t" / "report.html").read_text()
+    assert "plays (40 files)" in page and "listener-0" not in page
+    (tmp_path / "plays" / "day=b").rename(tmp_path / "plays" / "day=c")
+    snakemake(tmp_path, config, "data")
+    assert not list(tmp_path.glob("results/t/tables/exposure*"))

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from tests import logs, runs
 
+BY_PATH = "import runpy; TOP = runpy.run_path('lib/far.py')['TOP']"
 HEARD = csr_array(np.float32([[1, 0, 0, 0, 0], [0, 1, 1, 0, 0]]))
 
 
@@ -88,9 +89,10 @@ def test_an_edited_module_is_seen_in_the_same_process_and_each_folder_has_its_ow
         assert lists(f"{folder}/mine.py", k=1) == [[top], [top]]
 
 
-def test_the_workflow_sees_an_edit_to_a_module_that_is_imported_late_and_from_elsewhere(put, tmp_path):
+@pytest.mark.parametrize("load", ["from far import TOP", pytest.param(BY_PATH, marks=pytest.mark.slow)])
+def test_the_workflow_sees_an_edit_to_a_module_that_is_imported_late_and_from_elsewhere(put, tmp_path, load):
     put("plays.csv", logs.pairs(u="ab", v="c").to_csv(index=False))
-    put("model/mine.py", source("from far import TOP; return np.eye(3)[[TOP] * 2]", top="sys.path.append('lib')"))
+    put("model/mine.py", source(f"{load}; return np.eye(3)[[TOP] * 2]", top="sys.path.append('lib')"))
     config = {
         "dataset": {"source": "files", "interactions": "plays.csv"},
         "k": 1,
@@ -101,4 +103,5 @@ def test_the_workflow_sees_an_edit_to_a_module_that_is_imported_late_and_from_el
         put("lib/far.py", f"TOP = {top}")
         assert "recommend" in runs.rules_in(runs.snakemake(tmp_path, config, made))
         assert pd.read_parquet(made)["item"].tolist() == [item, item]
+    assert not (tmp_path / "results" / "audit" / "set-aside").exists()
     assert "Nothing to be done" in runs.snakemake(tmp_path, config, made)

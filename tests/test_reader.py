@@ -110,7 +110,7 @@ def test_numeric_ids_are_not_retyped(save, tmp_path):
         ("user,item,plays\nu,a,nan\n", "line 2.*not a number"),
         ("user,item,plays\nu,a,1e99\n", "line 2.*over the limit"),
         ("user,item,plays\nu,a,1\n,b,1\n", "line 3: the user cell is empty"),
-        ("user,item,date\nu,a,x\n,,y\n", "line 3: the user cell is empty"),
+        ("user,item,date\nu,a,x\n,,\n,,y\n", "line 4: the user cell is empty. Fill it in or remove the row. Use"),
         ("user,item,plays\nu,a,1\nu,Earth, Wind,1\n", "line 3: 4 cells"),
         ("user,item,plays\nu,a,1\nu,b\n", "line 3: 2 cells"),
         ('user,item\nu,"a\nv,b\nw,c\n', "line 2: a quoted cell does not end"),
@@ -184,7 +184,7 @@ def test_a_file_over_the_limit_is_refused_unread(tmp_path):
 ID = st.text("ab0 ,;\"'é坂|#\\", min_size=1, max_size=6).map(str.strip).filter(bool)
 
 
-@given(st.lists(st.tuples(ID, ID, st.integers(0, 999)), min_size=1, max_size=12), st.sampled_from(",;\t"))
+@given(st.lists(st.tuples(ID, ID, st.integers(1, 999)), min_size=1, max_size=12), st.sampled_from(",;\t"))
 def test_whatever_pandas_writes_comes_back(tmp_path_factory, rows, delimiter):
     path = tmp_path_factory.mktemp("property") / "plays.csv"
     pd.DataFrame(rows, columns=["user", "item", "plays"]).to_csv(path, sep=delimiter, index=False)

@@ -56,6 +56,8 @@ def test_a_fault_names_its_part_and_a_stranger_is_refused(put):
     asks("p", "p/2.csv, line 3: the plays value 'x'")
     put("p/2.csv", "user,item", "u,b")
     asks("p", "p/2.csv: it has no column 'plays', as other parts")
+    put("p/2.csv.gz")
+    asks("p", "2.csv and 2.csv.gz may be the same rows")
     put("p/_delta_log/0.json", "{}")
     asks("p", "a Delta table also holds old versions")
     asks("'q/*.csv'", "there is no such file")
@@ -85,6 +87,10 @@ def saved(name, content):
         lambda: saved("plays.json", LOG.to_json(orient="records", indent=1)),
         lambda: saved("plays.json", "[\n" + ",\n".join(map(json.dumps, LOG.to_dict("records"))) + "\n]"),
         lambda: saved("plays.json", LOG.to_json()),
+        lambda: saved("plays.json", LOG.to_json(orient="split")),
+        lambda: saved("plays.json", LOG.to_json(orient="index")),
+        lambda: saved("plays.json.out", LOG.to_json(orient="records", lines=True)),
+        lambda: saved("plays.txt", LOG.set_axis(list("12345")).to_csv(sep=" ", index_label=False, quoting=2)),
         lambda: saved("plays.json", json.dumps(LOG.to_dict("list"))),
         lambda: saved("plays.json", json.dumps({"next": None, "data": LOG.to_dict("records")}, indent=2)),
         lambda: saved("plays.parquet", BY_USER.to_parquet()),
@@ -125,6 +131,7 @@ def test_items_joined_in_a_cell_or_in_rows_of_any_length(put):
 def test_arrays_of_other_lengths_are_refused_if_they_are_used():
     BY_USER.assign(plays=[[1], [1, 1], [1]]).to_parquet("plays.parquet")
     asks("plays.parquet", "row 1: 'plays' holds another number of values than 'item'")
+    assert answered("plays.parquet", ("another number", "skip")).funnel["rows"].tolist()[:2] == [4, 3]
     assert read("plays.parquet --set dataset.interactions.plays=none").plays == ONCE
 
 

@@ -35,7 +35,10 @@ def test_a_saved_config_gives_the_lists_and_the_loop_that_it_gave(tmp_path):
     before = {file: pd.read_parquet(file).filter(regex="^(?!.*_(low|high)$)") for file in files}
     assert len(files) == 5 and not (results / "tables" / "tuning.csv").exists()
 
+    (theirs := results / "figures" / "drafts" / "lorenz.svg").parent.mkdir()
+    theirs.write_text("mine")
     output = runs.snakemake(tmp_path, yaml.safe_load((results / "config.yaml").read_text()))
     assert {"train", "recommend", "run_rounds"} <= runs.rules_in(output) and "tune" not in runs.rules_in(output)
+    assert theirs.read_text() == "mine" and (results / "figures" / "lorenz.svg").exists()
     for file, table in before.items():
         pd.testing.assert_frame_equal(pd.read_parquet(file)[table.columns], table, check_exact=True)

@@ -16,6 +16,7 @@ from recaudit.config.dataset import Files
 from recaudit.config.load import parse
 from recaudit.config.reference import commented_config
 from recaudit.errors import AuditError
+from recaudit.jobs.flags import only_reads, refuse_touch
 from recaudit.jobs.folder import ResultsFolder, saved_settings
 from recaudit.jobs.host import ON_WINDOWS
 from recaudit.jobs.options import config_of, is_config, pipeline
@@ -104,6 +105,7 @@ def _init(file: Path) -> None:
 
 def _run(options: argparse.Namespace, passed_on: list[str]) -> None:
     _refuse_strays(passed_on)
+    refuse_touch(passed_on)
     config, directory = config_of(options), options.directory or Path()
     audit = parse(config)
     directory.mkdir(parents=True, exist_ok=True)
@@ -111,7 +113,7 @@ def _run(options: argparse.Namespace, passed_on: list[str]) -> None:
     folder = ResultsFolder(Path("results", audit.name))
     if isinstance(audit.dataset, Files) and not options.name and not is_config(options.file or ".yaml"):
         _refuse_other_log(folder, audit.dataset.interactions.paths)
-    if any(map(_is_dry, passed_on)):
+    if only_reads(passed_on):
         with writing(used := RECORDS / f"{audit.name}.dry-run.yaml") as file:
             yaml.safe_dump(config, file, encoding="utf-8", allow_unicode=True, sort_keys=False)
     else:
@@ -140,16 +142,12 @@ def _refuse_strays(passed_on: list[str]) -> None:
     for before, flag in pairwise(["", *passed_on]):
         if flag.split("=")[0] in ("--item", "--tag", "--user", "--list"):
             raise AuditError(f"Did you mean {flag.split('=')[0]}s?")
-        is_value = before.startswith("-") and "=" not in before and not _is_dry(before)
+        is_value = before.startswith("-") and "=" not in before and before not in ("-n", "--dry-run")
         if Path(flag).is_file() and not is_value and not flag.startswith("results"):
             raise AuditError(
                 f"Say what {flag} is, with --items, --tags, --users or --lists before it. For a table in several "
                 "files, name their folder, or put the pattern in quotes."
             )
-
-
-def _is_dry(flag: str) -> bool:
-    return bool(re.fullmatch(r"--dry-?run|-[pqrFfk]*n[pqrFfk]*", flag))
 
 
 def _refuse_other_log(folder: ResultsFolder, plays: list[str]) -> None:

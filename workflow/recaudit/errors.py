@@ -54,11 +54,12 @@ class AuditWarning(UserWarning):
 
 
 def assign(config: dict[str, Any], keys: Sequence[Any], value: Any) -> None:
-    """Put a value at these keys. A bare path on the way there stands for `{path: ...}`."""
+    """Put a value at these keys. A table's bare path on the way there stands for `{path: ...}`."""
     *parents, last = keys
     for key in parents:
         if not isinstance(inner := config.get(key), dict):
-            config[key] = {"path": inner} if isinstance(inner, str | list) else {}
+            is_table = key in ("interactions", "items", "tags", "users", "outcomes") and inner is not None
+            config[key] = {"path": inner} if is_table else {}
         config = config[key]
     config[last] = value
 

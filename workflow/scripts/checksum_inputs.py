@@ -7,7 +7,11 @@ from recaudit.storage.tables import write_tables
 
 with job() as rule:
     rows = []
-    for path in map(Path, rule.params.files):
-        with path.open("rb") as file:
-            rows.append((path.name, path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest()))
+    for name, paths in rule.params.files:
+        whole = hashlib.sha256()  # of the parts one after the other, in the order of their paths
+        for path in paths:
+            with Path(path).open("rb") as file:
+                while block := file.read(1 << 20):
+                    whole.update(block)
+        rows.append((name, sum(Path(path).stat().st_size for path in paths), whole.hexdigest()))
     write_tables(rule.output, {"inputs": pd.DataFrame(rows, columns=["file", "bytes", "sha256"])})

@@ -1,15 +1,17 @@
 """Settings as people write them: in YAML, and on the command line."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 import yaml
 
-from recaudit.config.dataset import Files
 from recaudit.errors import AuditError, assign
 
 Assignment = tuple[str, Any]  # a dotted key and its value
+Keys = tuple[Any, ...]
+_TABLE = re.compile(r"dataset\.(interactions|items|tags|users)|recommenders\.[^.]+\.outcomes")
 
 
 def read_yaml(text: str | bytes, origin: str) -> Any:
@@ -43,11 +45,14 @@ def refuse_repeated_keys(text: str | bytes, origin: str) -> None:
 
 
 def read_assignment(setting: str) -> Assignment:
-    """From `KEY=VALUE`. A single mark, such as `|`, is text."""
+    """From `KEY=VALUE`. Marks such as `::` are text, and so are the values to keep: YAML would make `010` an 8."""
     key, equals, value = setting.partition("=")
     if not equals:
         raise AuditError(f"--set {setting}: write it as KEY=VALUE.")
-    return key, read_yaml(value, f"--set {key}") if len(value) > 1 or value.isdigit() else value
+    if re.fullmatch(r"""[^\w"'\[{]*|\D""", value):
+        return key, value
+    typed = read_yaml(value, f"--set {key}")
+    return key, yaml.load(value, yaml.BaseLoader) if "keep" in key.split(".")[2:] else typed
 
 
 def apply(config: dict[str, Any], assignments: list[Assignment]) -> list[str]:
@@ -56,19 +61,20 @@ def apply(config: dict[str, Any], assignments: list[Assignment]) -> list[str]:
     A later value corrects an earlier one, as a pasted answer must; the sentences that are returned say so. It never
     takes the place of a file.
     """
-    leaves = [leaf for key, value in assignments for leaf in _leaves(tuple(key.split(".")), value)]
-    parents = {keys[:depth] for keys, _ in leaves for depth in range(len(keys))}
-    given: dict[tuple[Any, ...], Any] = {}
+    given: dict[Keys, Any] = {}
     corrections = []
+    leaves = [leaf for key, whole in assignments for leaf in _leaves(tuple(key.split(".")), whole)]
     for keys, value in leaves:
-        if keys in parents and value == {}:
+        keys = (*keys, "path") if _TABLE.fullmatch(_dotted(keys)) and isinstance(value, str | list) else keys
+        rivals = [other for other in given if other[: len(keys)] == keys or keys[: len(other)] == other]
+        if value == {} and rivals:
             continue
-        keys = (*keys, "path") if keys in parents else keys
-        if given.get(keys, value) != value:
-            twice = f"{'.'.join(map(str, keys))} is given twice, as {given[keys]!r} and as {value!r}."
-            if keys[-1] in ("path", "outcomes") or (keys[0] == "dataset" and keys[-1] in Files.model_fields):
-                raise AuditError(f"{twice} Keep one.")
-            corrections.append(f"{twice} The second holds.")
+        for other in rivals:
+            if (earlier := given.pop(other)) not in (value, {}):
+                twice = f"{_dotted(min(keys, other, key=len))} is given twice, as {earlier!r} and as {value!r}."
+                if other[-1] == "path":
+                    raise AuditError(f"{twice} Keep one.")
+                corrections.append(f"{twice} The second holds.")
         given[keys] = value
     for key, value in assignments:
         if isinstance(value, Mapping):
@@ -78,7 +84,11 @@ def apply(config: dict[str, Any], assignments: list[Assignment]) -> list[str]:
     return corrections
 
 
-def _leaves(keys: tuple[Any, ...], value: Any) -> Iterator[tuple[tuple[Any, ...], Any]]:
+def _dotted(keys: Keys) -> str:
+    return ".".join(map(str, keys))
+
+
+def _leaves(keys: Keys, value: Any) -> Iterator[tuple[Keys, Any]]:
     if isinstance(value, Mapping) and value:
         for key, inner in value.items():
             yield from _leaves((*keys, key), inner)

@@ -29,7 +29,7 @@ class ResultsFolder:
         self.config, self.page, self.figures = root / "config.yaml", root / "report.html", root / "figures"
 
     def holds_an_audit(self) -> bool:
-        """Seals show it or, where work/ was deleted, a config with every default filled in."""
+        """Seals show it, or else a config with every default filled in."""
         settings = saved_settings(self.config)
         return any(self.seals.folder.glob("*")) or (isinstance(settings, dict) and settings.keys() >= _RESOLVED)
 
@@ -42,7 +42,7 @@ class ResultsFolder:
         """A config, under a line that shows later whether it was edited."""
         if path.exists() and not _is_as_saved(path):
             self.refuse_others_files([path])
-            self.set_aside({path: "not as recaudit left them"})
+            self.set_aside({path: "edited, or from an earlier version"})
         body = yaml.safe_dump(settings, encoding="utf-8", allow_unicode=True, sort_keys=False)
         with writing(path) as file:
             file.write((_SIGNATURE % zlib.crc32(body)).encode() + body)
@@ -68,6 +68,8 @@ class ResultsFolder:
     def discard(self, paths: Iterable[Path]) -> None:
         """Deletes these of the files that were set aside, and the folders that they leave empty."""
         for path in map(self.place_aside, paths):
+            if path.is_dir():
+                shutil.rmtree(path)
             path.unlink(missing_ok=True)
             with suppress(OSError):
                 for folder in path.relative_to(self.root).parents[:-1]:

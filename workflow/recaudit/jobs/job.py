@@ -3,6 +3,7 @@
 import errno
 import gc
 import os
+import re
 import sys
 import time
 import traceback
@@ -46,6 +47,14 @@ def job() -> Iterator[Any]:
         cause = _cause(error, log)
         _append(log, f"{traceback.format_exc()}{FAILED}{cause}")
         sys.exit(f"\nrecaudit: {cause}\n")
+
+
+def is_our_record(path: Path) -> bool:
+    """Whether a job may write its log or its timing here: the file is absent, or starts as those do."""
+    if not path.is_file():
+        return True
+    with path.open("rb") as file:
+        return bool(re.match(rb"\w+: started with|s\th:m:s|Traceback|$", file.read(100)))
 
 
 def progress(steps: Iterable[T], label: str, unit: str) -> Iterable[T]:

@@ -2,9 +2,7 @@
 
 import errno
 import hashlib
-import json
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,11 +17,13 @@ from recaudit.config.text import refuse_repeated_keys
 from recaudit.errors import AuditError
 from recaudit.fingerprint import PACKAGE, fingerprint
 from recaudit.jobs import host
+from recaudit.jobs.flags import only_reads, refuse_touch
 from recaudit.jobs.folder import ResultsFolder, announce, saved_settings
-from recaudit.jobs.job import DISK_FULL, FAILED, WARNING
+from recaudit.jobs.job import DISK_FULL, FAILED, WARNING, is_our_record
+from recaudit.jobs.outdated import Outdated
 from recaudit.jobs.plan import Plan
 from recaudit.jobs.seals import RECORDS, stamp
-from recaudit.storage.atomic import PARTIAL, writing
+from recaudit.storage.atomic import PARTIAL
 
 _held: list[Any] = []  # locks last as long as the process, and the system frees them however it ends
 
@@ -61,8 +61,8 @@ class Run:
     def __init__(
         self, config: Mapping[str, Any], configfiles: Iterable[Path], basedir: str, is_main_process: bool, is_dry: bool
     ) -> None:
-        self.started, self.config, self.snakefile = time.time(), config, Path(basedir, "Snakefile")
-        self.outdated: set[Path] = set()  # what `start` has set aside, as our jobs had left it
+        self.started = time.time()
+        flags = sys.argv[1:] if "snakemake" in sys.argv[0] else []  # it may be called from another program
         with _ending_in_one_line():
             for file in configfiles:
                 refuse_repeated_keys(Path(file).read_bytes(), str(file))
@@ -70,12 +70,13 @@ class Run:
             self.root = Path(self.plan.root)
             self.folder = ResultsFolder(self.root)
             self.wanted = {Path(file) for files in self.plan.targets().values() for file in files}
-            if is_main_process or is_dry:
-                self.folder.refuse_others_files(sorted(self.wanted))
             if is_dry:
+                self.folder.refuse_others_files(sorted(self.wanted))
                 announce(self.folder.seals.doubtful(self._digest()), "a real run would also make these again")
-            elif is_main_process:
+            elif is_main_process and not only_reads(flags):
+                refuse_touch(flags)
                 _held.append(lock(self.plan.audit.name))
+                self.outdated = Outdated(self.folder, self._digest(), config, Path(basedir, "Snakefile"))
                 self._distrust()
             host.quote_interpreter(self.plan.audit.name)
             host.keep_slurm_conf()
@@ -85,30 +86,26 @@ class Run:
         folder, jobs = self.folder, list(dag.needrun_jobs())
         remade = {Path(file) for job in jobs for file in job.output}
         current = {Path(file) for job in dag.jobs for file in job.output} - remade
+        records = {Path(file) for job in jobs for file in (*job.log, job.benchmark) if file}
         with _ending_in_one_line():
-            folder.refuse_others_files(Path(f) for job in jobs for f in (*job.output, *job.log, job.benchmark) if f)
+            folder.refuse_others_files(sorted(remade | records))
+            folder.set_aside({path: "unknown to recaudit" for path in records if not is_our_record(path)})
             for path in self.root.rglob(f".*.[0-9]*{PARTIAL}"):
                 path.unlink(missing_ok=True)
             earlier = folder.config.read_bytes() if folder.config.exists() else None
             if self._config_has_changed():
                 folder.save(folder.config, self.plan.audit.model_dump(mode="json"))
-            self._set_aside_outdated(remade, current)
-            if self.outdated and earlier and not folder.place_aside(folder.config).exists():
-                with writing(folder.place_aside(folder.config)) as file:
-                    file.write(earlier)
-                self.outdated.add(folder.config)
+            self.outdated.set_aside_the_rest(self.wanted, remade, current)
+            if earlier:
+                self.outdated.keep_their_config(earlier)
 
     def succeeded(self) -> None:
-        folder = self.folder
-        gone = {path for path in self.outdated if not path.exists() and path.parent != folder.figures}
-        if folder.page in gone:
-            gone |= {path for path in self.outdated if path.parent == folder.figures}
-        folder.discard(self.outdated - gone - ({folder.config} if gone else set()))  # a new version is in place
+        folder, are_left = self.folder, self.outdated.discard_replaced()
         for text in self._logs().values():
             for line in text.splitlines():
                 if line.startswith(WARNING):
                     print(f"\nrecaudit: {line}", file=sys.stderr)
-        if gone:
+        if are_left:
             print(
                 f"\nrecaudit: earlier results that this run did not make again are in {folder.aside}", file=sys.stderr
             )
@@ -145,46 +142,20 @@ class Run:
         return True
 
     def _digest(self) -> str:
-        """Of all that the audit's results depend on."""
-        whole = [self.plan.audit.model_dump_json(exclude={"name"}), *self.plan.sources.stamps.values()]
-        return hashlib.sha256("".join([*whole, fingerprint(*PACKAGE.rglob("*.py"))]).encode()).hexdigest()
+        """Of all that the audit's results depend on. A file's path counts, as it may name a partition."""
+        plan = self.plan
+        code = fingerprint(*PACKAGE.rglob("*.py"), *PACKAGE.glob("report/templates/*"), *plan.scripts.glob("*.py"))
+        files = [f"{file.as_posix()} {stamp}" for file, stamp in plan.sources.stamps.items()]
+        whole = [plan.audit.model_dump_json(exclude={"name"}), *files, code, plan.libraries]
+        return hashlib.sha256("".join(whole).encode()).hexdigest()
 
     def _distrust(self) -> None:
-        """Move doubtful outputs out of Snakemake's sight, so that it makes them again."""
-        self.folder.seals.set_origin(digest := self._digest())
-        self.folder.set_aside(self.folder.seals.doubtful(digest))
+        self.folder.seals.adopt_format_1()
+        self.folder.refuse_others_files(sorted(self.wanted))
+        self.folder.seals.set_origin(self.outdated.digest)
+        self.outdated.set_aside_doubtful()
         sources = self.plan.sources
         for name, receipt in sources.receipts.items():
             file, receipt_file = sources.folder / name, Path(receipt)
             if receipt_file.exists() and not (file.exists() and stamp(file) == receipt_file.read_text()):
                 receipt_file.unlink()
-
-    def _set_aside_outdated(self, remade: set[Path], current: set[Path]) -> None:
-        """Whatever the target, so that a run which is partial or fails leaves no old result among the new."""
-        folder, seals, digest = self.folder, self.folder.seals.read(), self._digest()
-        sealed = {
-            path for path in seals if path.parent.parent == self.root and path.parent.name not in ("work", "figures")
-        }
-        unwanted = sealed - self.wanted - remade - current
-        earlier = {
-            path for path in self.wanted - current if path.exists() and seals.get(path, {}).get("audit") != digest
-        }
-        if earlier - remade:
-            earlier -= self._up_to_date()
-        reasons = dict.fromkeys(earlier, "outdated") | {
-            path: "no longer asked for" for path in unwanted if path.exists()
-        }
-        reasons |= {path: "unknown to recaudit" for path in (remade | earlier) - seals.keys() if path.exists()}
-        self.outdated = seals.keys() & folder.set_aside(reasons)
-        for path in unwanted:
-            folder.seals.forget(path)
-
-    def _up_to_date(self) -> set[Path]:
-        """The results that a run of everything would leave as they are. Only Snakemake can tell, so it is asked."""
-        options = "--dry-run --summary --profile none --rerun-triggers mtime params input code"
-        with writing(config := RECORDS / f"{self.root.name}.given.json") as file:
-            file.write(json.dumps(self.config, default=str).encode())
-        files = ["--snakefile", str(self.snakefile), "--configfile", str(config)]
-        command = [host.PYTHON, "-m", "snakemake", *options.split(), *files]
-        lines = subprocess.run(command, capture_output=True, encoding="utf-8", check=False).stdout.splitlines()
-        return {Path(line.split("\t")[0]) for line in lines if line.endswith("\tno update")}

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import os
+import shutil
 import uuid
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from recaudit.recommenders.local_code import IMPORTED, checksum
 from recaudit.storage.atomic import writing
 
 RECORDS = Path(".snakemake", "recaudit")
+EDITED = "not as recaudit left them"
 ALWAYS_READ = 64 << 20  # a larger file is read again only if its size or time has changed
 
 
@@ -39,8 +41,15 @@ class Seals:
     """Each seal also names its origin: Snakemake's records at the time, and the audit as a whole."""
 
     def __init__(self, results: Path) -> None:
-        self.results, self.folder = results, results / "work" / "seals"
+        self.results, self.folder = results, results / ".seals"  # not in work/, which users delete
         self.origin_file = RECORDS / f"{results.name}.json"
+
+    def adopt_format_1(self) -> None:
+        """It kept the seals in work/, and had one for all of figures/, with whatever users put there."""
+        if (earlier := self.results / "work" / "seals").is_dir():
+            shutil.copytree(earlier, self.folder, dirs_exist_ok=True)
+            self.forget(self.results / "figures")
+            shutil.rmtree(earlier)
 
     def origin(self) -> dict[str, str]:
         try:
@@ -76,7 +85,6 @@ class Seals:
             with suppress(ValueError):  # cut short by a power cut; the output is then left to Snakemake's records
                 seal = json.loads(record.read_bytes())
                 seals[self._path(seal["path"])] = seal
-        seals.pop(self.results / "figures", None)  # format 1 sealed the folder, with whatever users put in it
         return {path: seal for path, seal in seals.items() if self.results.name in path.parts}
 
     def doubtful(self, audit: str) -> dict[Path, str]:
@@ -85,7 +93,7 @@ class Seals:
         present = {path: seal for path, seal in seals.items() if path.exists()}
         for path, seal in present.items():
             if seal.get("stamp") != stamp(path) and seal.get("checksum") != _checksum(path):
-                reasons[path] = "not as their job left them"
+                reasons[path] = EDITED
             elif all(seal.get(key) != value for key, value in origin.items()):
                 # Copied here, or .snakemake is gone: nothing can say whether the change touches it.
                 reasons[path] = "made from other settings, data or code"
@@ -94,13 +102,17 @@ class Seals:
         # When a job fails, Snakemake deletes its output but records its new settings. All that was
         # made from the old output would then pass as current. A download's receipt holds no data.
         gone = {path for path in seals if path not in present and path.parent.name != "downloads"} | set(reasons)
-        inputs = {path: set(map(self._path, seal["inputs"])) for path, seal in present.items()}
-        if (page := self.results / "report.html") in inputs:  # its job makes the figures again
-            inputs[page] |= {path for path in seals if path.parent == self.results / "figures"}
-        while orphans := {path for path in present if path not in gone and inputs[path] & gone}:
-            reasons |= dict.fromkeys(orphans, "made from a result that is gone")
-            gone |= orphans
-        return reasons
+        page = self.results / "report.html"
+        if page in present.keys() - gone and any(path.parent == self.results / "figures" for path in gone):
+            reasons[page] = "made from a result that is gone"  # so that its job draws the figures again
+        return reasons | dict.fromkeys(self.made_from(gone | set(reasons), present), "made from a result that is gone")
+
+    def made_from(self, sources: set[Path], seals: Mapping[Path, dict[str, Any]]) -> set[Path]:
+        """The other outputs that rest on these, directly or not."""
+        inputs, reached = {path: set(map(self._path, seal["inputs"])) for path, seal in seals.items()}, set(sources)
+        while further := {path for path in inputs.keys() - reached if inputs[path] & reached}:
+            reached |= further
+        return reached - sources
 
     def _name(self, path: Path) -> str:
         return str(path) if path.is_absolute() else os.path.relpath(path, self.results)

@@ -42,7 +42,7 @@ class Sources:
         systems = [files_of(model) for model in audit.recommenders.values()]
         self.users_file = dataset.users if isinstance(dataset, Files) else None
         self.users = files_of(self.users_file)
-        self.audited = list(dict.fromkeys(map(str, chain(self.files, self.users, *systems))))
+        self.audited = _by_table(audit, [*self.files, *self.users, *chain(*systems)])
         self.stamps: dict[Path, str] = {}
         for files in (self.own[:n_plays], self.own[n_plays:], self.users, *systems):
             size = sum(_checked(file, Path(results)).stat().st_size for file in files)
@@ -79,8 +79,22 @@ def files_of(settings: Any) -> list[Path]:
     if isinstance(settings, Plugin):
         file = Path(settings.path).expanduser()
         return list(dict.fromkeys([file, *sorted(file.parent.glob("*.py"))]))
-    tables = [table for table in (settings, getattr(settings, "outcomes", None)) if isinstance(table, TableFile)]
-    return list(dict.fromkeys(file for table in tables for file in files_in(table.paths)))
+    return list(dict.fromkeys(file for table in _tables(settings) for file in files_in(table.paths)))
+
+
+def _tables(*settings: Any) -> list[TableFile]:
+    holders = [*settings, *(getattr(holder, "outcomes", None) for holder in settings)]
+    return [holder for holder in holders if isinstance(holder, TableFile)]
+
+
+def _by_table(audit: Audit, files: list[Path]) -> list[tuple[str, list[str]]]:
+    """Each file under its name, but the parts of a folder or glob together: their names may be user ids."""
+    tables = _tables(*vars(audit.dataset).values(), *audit.recommenders.values())
+    paths = [Path(path).expanduser() for table in tables for path in table.paths]
+    groups = {path: list(files_in([str(path)])) for path in paths if not path.is_file()}
+    grouped = set(chain(*groups.values()))
+    single = [(file.name, [str(file)]) for file in dict.fromkeys(files) if file not in grouped]
+    return [(f"{path.name} ({len(parts):,} files)", list(map(str, parts))) for path, parts in groups.items()] + single
 
 
 def _rows_in(file: Path) -> int:

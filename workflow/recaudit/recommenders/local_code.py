@@ -6,8 +6,9 @@ import sysconfig
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from recaudit.fingerprint import PACKAGE
 
@@ -20,7 +21,8 @@ class Imported(NamedTuple):
     folder: Path  # of the plug-in
 
 
-IMPORTED: dict[str, Imported] = {}
+IMPORTED: dict[str, Imported] = {}  # by the name of the module, or of its file
+_executed: set[str] | None = None  # while a plug-in runs
 
 
 def checksum(file: Path) -> str | None:
@@ -41,19 +43,34 @@ def forget_if_stale(folder: Path) -> None:
     importlib.invalidate_caches()
 
 
+def _note_executed(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "exec" and _executed is not None:
+        _executed.add(getattr(arguments[0], "co_filename", ""))
+
+
+@cache
+def _listen() -> None:
+    """A module that is loaded by its path never enters `sys.modules`, but its code is executed."""
+    sys.addaudithook(_note_executed)
+
+
 @contextmanager
 def importing_from(folder: Path) -> Iterator[None]:
     """As for a script, the files beside it come first. No byte code is kept, since it can miss a quick edit."""
-    before, wrote = set(sys.modules), sys.dont_write_bytecode
+    global _executed
+    _listen()
+    before, wrote, _executed = set(sys.modules), sys.dont_write_bytecode, set()
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True
     try:
         yield
     finally:
+        sources, _executed = {file: file for file in _executed or ()}, None
         for name in sys.modules.keys() - before:
             attributes = getattr(sys.modules[name], "__dict__", {})
-            source = attributes.get("__file__") or next(iter(attributes.get("__path__") or []), None)
-            path = Path(source).resolve() if isinstance(source, str) else None
+            sources[name] = attributes.get("__file__") or next(iter(attributes.get("__path__") or []), "")
+        for name, source in sources.items():
+            path = Path(source).resolve() if source and isinstance(source, str) else None
             if path and is_local(path) and (path.suffix == ".py" or path.is_dir()):
                 IMPORTED[name] = Imported(path, checksum(path), folder)
         sys.dont_write_bytecode = wrote

@@ -15,6 +15,8 @@ def unpack(table: Table) -> None:
     request = table.request
     for role, pick in table.picks.items():
         if pick.per_rank:
+            if not table.kept.keys().isdisjoint(pick.columns):
+                raise request.fail(f"`keep` cannot name one of {table.label(role)}, which are read as one array.")
             table.put(table.at(role), side_by_side([table.cells.pop(at) for at in pick.columns]))
     for role in request.schema.required:
         for at in table.key_parts(role):
@@ -22,22 +24,16 @@ def unpack(table: Table) -> None:
     roles = [role for role in request.schema.required if table.cells[table.at(role)].lengths is not None]
     if not roles:
         return
-    leader, lengths = roles[-1], table.cells[table.at(roles[-1])].lengths
+    leader, ids = roles[-1], {at for role in request.schema.required for at in table.key_parts(role)}
+    for at in table.cells.keys() - ids:
+        table.put(at, _written_out(table, at))
+    _reject_uneven(table, leader)
+    lengths = table.cells[table.at(leader)].lengths
     assert lengths is not None
-    spread = {}
-    for at in list(table.cells):
-        its_roles = [role for role in table.picks if at in table.key_parts(role)]
-        cells = table.cells[at] if set(its_roles) & set(request.schema.required) else _written_out(table, at)
-        if cells.lengths is None:
-            continue
-        if (cells.lengths == lengths).all():
-            spread[at] = Cells(cells.values)
-        elif its_roles or at in table.kept:
-            problem = f"'{table.header[at]}' holds another number of values than '{table.label(leader)}'. Mend the row."
-            table.refuse(cells.lengths != lengths, problem)
-        del table.cells[at]
+    arrays = {at: table.cells.pop(at) for at, cells in list(table.cells.items()) if cells.lengths is not None}
     table.repeated = set(table.cells)
-    _spread(table, leader, lengths, spread)
+    even = {at: Cells(cells.values) for at, cells in arrays.items() if np.all(cells.lengths == lengths)}
+    _spread(table, leader, lengths, even)
     if len(roles) > 1:  # whole columns as arrays, and not a list for each user
         table.places = None
 
@@ -62,6 +58,20 @@ def _split(table: Table, role: str, at: int) -> Cells:
     elif mark is None and cells.lengths is None:
         mark = (joining_tags if role == "tag" else joining_ids)(table, cells)
     return split_at(cells, mark) if mark else cells
+
+
+def _reject_uneven(table: Table, leader: str) -> None:
+    """Of the arrays that are used. Those of another length that are not used are passed over."""
+    named = table.attributes if getattr(table.file, "attributes", None) else []
+    for at in sorted({*table.kept, *named, *(at for role in table.picks for at in table.key_parts(role))}):
+        if table.cells[at].lengths is not None:
+            uneven = np.asarray(table.cells[at].lengths != table.cells[table.at(leader)].lengths)
+            problem = f"'{table.header[at]}' holds another number of values than '{table.label(leader)}'. Mend the row."
+            if table.file.bad_rows == "skip" and not uneven.all():
+                table.skipped += int(uneven.sum())
+                table.take(np.flatnonzero(~uneven))
+            else:
+                table.refuse(uneven, problem, *([] if uneven.all() else [table.request.skipping()]))
 
 
 def _written_out(table: Table, at: int) -> Cells:

@@ -10,7 +10,8 @@ from recaudit.data.reader.request import MOST_ANSWERS, NONE, Request
 from recaudit.errors import Answer, nearest
 
 Sample = Callable[[int], list[str]]  # a column's first cells
-_TIME = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}.*|[89]\d{8}|1\d{9}(\d{3})?")
+_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d(\W.*|T.*)?|\d\d?[./]\d\d?[./]\d{4}.*")
+_TIME = re.compile(rf"{_DATE.pattern}|[89]\d{{8}}|1\d{{9}}(\d{{3}})?")
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,19 @@ def by_name(request: Request, header: list[str]) -> dict[str, Pick]:
 
 
 def by_position(request: Request, header: list[str], sample: Sample) -> dict[str, Pick]:
-    order, found = request.schema.order, _given(request, header)
-    if len(header) > len(order) > 1 and request.items_from is None and not found.keys() >= set(request.schema.required):
-        if found or not _holds_lists(request, len(header), sample):
-            first = ", ".join(f"{at + 1}: {cell[:24]!r}" for at in range(len(header[:12])) for cell in sample(at)[:1])
-            problem = f"it has {len(header)} columns and no header ({first}). Say which is which, by number."
-            raise request.fail(problem, *_guesses(request, len(header), sample))
-        found["item"] = Pick(tuple(range(1, len(header))), per_rank=True)
+    order, found, width = request.schema.order, _given(request, header), len(header)
+    unnamed = [at for at, role in enumerate(request.schema.required) if role not in found and at < width]
+    is_wide = width > len(order) > 1
+    if is_wide and not found and _holds_lists(request, width, sample):
+        found["item"] = Pick(tuple(range(1, width)), per_rank=True)
+    elif (
+        unnamed
+        and request.items_from is None
+        and (is_wide or any(_is_no_id(request, at, width, sample) for at in unnamed))
+    ):
+        first = ", ".join(f"{at + 1}: {cell[:24]!r}" for at in range(min(width, 12)) for cell in sample(at)[:1])
+        problem = f"it has {width} columns and no header ({first}). Say which is which, by number."
+        raise request.fail(problem, *_guesses(request, width, sample))
     taken = {at for pick in found.values() for at in pick.columns}
     for at, role in enumerate(order[: len(header)]):
         is_open = role not in found and role not in request.given and at not in taken
@@ -130,7 +137,8 @@ def _candidates(request: Request, role: str, header: list[str], found: dict[str,
         free = [name if at not in taken else "" for at, name in enumerate(header)]
         return [Pick((at,)) for at in usual(free, {role: label(pick, header) for role, pick in found.items()})]
     names = {Pick((at,)): name for at, name in enumerate(header) if at not in taken}
-    names |= {Pick(places, True): name for name, places in numbered(header).items() if taken.isdisjoint(places)}
+    if role == request.schema.required[-1] != request.schema.required[0] or any(p.per_rank for p in found.values()):
+        names |= {Pick(places, True): name for name, places in numbered(header).items() if taken.isdisjoint(places)}
     picks = _usual(usual, names)
     as_in_plays = [_named(name, header) for name in request.known.columns.get(role, [])]
     if as_in_plays and all(len(places) == 1 and taken.isdisjoint(places) for places in as_in_plays):
@@ -157,13 +165,19 @@ def _complete(request: Request, found: dict[str, Pick], header: list[str]) -> di
     for role in required:
         if role not in found:
             taken = {at for other in required if other in found for at in found[other].columns}
-            ranked = [Pick(places, True) for places in numbered(header).values() if role != "user"]
-            taken |= {at for pick in ranked for at in pick.columns[1:]}
+            groups = [
+                places for places in numbered(header).values() if taken.isdisjoint(places) and role != required[0]
+            ]
+            ranked = [Pick(places, True) for places in groups]
+            taken |= {at for places in groups for at in places[4:]}
             free: list[Pick | int] = [*ranked, *(at for at in range(len(header)) if at not in taken)]
             answers = [request.answer(**{role: spelling(pick, header)}) for pick in free[:MOST_ANSWERS]]
             raise request.fail(f"none of the columns {header[:40]} is clearly the {role}. Name it.", *answers)
     if len({found[role] for role in required}) < len(required):
         raise request.fail(f"{' and '.join(map(request.key, required))} must be different columns.")
+    for role, pick in found.items():
+        if pick.per_rank and any(set(pick.columns) & set(found[other].columns) for other in found if other != role):
+            raise request.fail(f"the {role} is in {label(pick, header)}, so none of those can have another role.")
     return found
 
 
@@ -176,17 +190,32 @@ def _holds_lists(request: Request, width: int, sample: Sample) -> bool:
     return all(len(set(cells)) > 1 and (items.get_indexer(cells) >= 0).mean() >= 0.9 for cells in columns)
 
 
+def _is_no_id(request: Request, at: int, width: int, sample: Sample) -> bool:
+    """Dates are none. Nor, in a log, are row numbers."""
+    cells = sample(at)
+    is_first_of_a_log = at == 0 and width > 2 and request.schema.required == ("user", "item")
+    return (is_first_of_a_log and is_serial(cells)) or (bool(cells) and all(map(_DATE.fullmatch, cells)))
+
+
+def is_serial(cells: list[str]) -> bool:
+    first = int(cells[0]) if cells and cells[0].isdecimal() else -1
+    return len(cells) > 2 and first >= 0 and cells == [str(first + row) for row in range(len(cells))]
+
+
 def _guesses(request: Request, width: int, sample: Sample) -> list[Answer]:
-    """Settings for a file with no header whose first column is what it usually is."""
+    """Settings for a file with no header, if its first column that can be an id has the first role."""
     first, last = request.schema.required[0], request.schema.required[-1]
-    if first == last:
-        return [request.answer(**{first: at + 1}) for at in range(width)][:MOST_ANSWERS]
-    distinct = {at + 1: len(set(sample(at))) for at in range(1, width) if not is_time(sample(at))}
+    ids = [at + 1 for at in range(width) if not _is_no_id(request, at, width, sample)]
+    names = [number for number in ids[first != last :] if is_text(sample(number - 1))][:2]
+    if first == last or not ids:
+        keys = [*ids[:MOST_ANSWERS], *([names] if len(names) > 1 else [])]
+        return [request.answer(**{first: key}) for key in keys]
+    distinct = {number: len(set(sample(number - 1))) for number in ids[1:] if not is_time(sample(number - 1))}
     numbers = [number for number, count in distinct.items() if last != "item" or 3 * count > max(distinct.values())]
-    answers = [request.answer(**{first: 1, last: number}) for number in numbers[:4]]
+    answers = [request.answer(**{first: ids[0], last: number}) for number in numbers[:4]]
     if last == "item":
-        if len(names := [number for number in distinct if is_text(sample(number - 1))]) > 1:
-            answers.append(request.answer("if only these together name an item", user=1, item=names[:2]))
+        if len(names) > 1:
+            answers.append(request.answer("if only these together name an item", user=ids[0], item=names))
         if len(set(sample(0))) == len(sample(0)):
-            answers.insert(0, request.answer("if each row is a user, and then their items", items_from=2))
+            answers.append(request.answer("if each row is a user, and then their items", items_from=2))
     return answers

@@ -1,5 +1,8 @@
 """Ids are text. These checks catch text that is no id, or one of two spellings of an id."""
 
+from collections.abc import Collection
+from uuid import UUID
+
 import numpy as np
 import pandas as pd
 
@@ -8,9 +11,23 @@ from recaudit.data.reader.table import Table
 from recaudit.errors import Answer
 
 MAX_ID_LENGTH = 1000
-EXPORTED_NULLS = ["NULL", "\\N", "#N/A", "<NA>", "(null)", "#REF!", "#VALUE!", "#NAME?"]
+EXPORTED_NULLS = ["NULL", "\\N", "#N/A", "<NA>", "(null)", "(not set)", str(UUID(int=0)), "#REF!", "#VALUE!", "#NAME?"]
 OTHER_NULLS = ["null", "NA", "N/A", "NaN", "nan", "None"]  # which can also be names
-NO_ID = ["undefined", "none", "nil", "n/a", "unknown", "Unknown", "anonymous", "guest", "-", "?", "-1"]
+NO_ID = [
+    "undefined",
+    "none",
+    "nil",
+    "n/a",
+    "unknown",
+    "Unknown",
+    "anonymous",
+    "guest",
+    "-",
+    "?",
+    "-1",
+    "Total",
+    "TOTAL",
+]
 _POINT_ZERO = r"^(-?\d+)\.0+$"
 
 
@@ -23,17 +40,20 @@ def check_ids(table: Table, role: str) -> None:
         table.refuse(*table.describe(role, table.cells[at], odd, problem))
         refuse_rounded(table, role, table.cells[at])
         nulls = _likely_nulls(table.cells[at].values, OTHER_NULLS + NO_ID)
+        if (rule := text.str.startswith("---")).any():  # as under the header of a database's printout
+            nulls |= rule & (text.str.strip("-") == "")
         if table.file.nulls is None:
             _ask_about_nulls(table, role, table.cells[at], nulls, "to leave out and count such rows")
         elif table.file.nulls and nulls.any():
             table.drop(table.cells[at].rows_with(nulls), f"rows with a null word as {role} left out")
 
 
-def without_nulls(table: Table, role: str, column: pd.Categorical) -> pd.Categorical:
-    """For a provider or a tag, which a row may lack."""
+def without_nulls(table: Table, role: str, column: pd.Categorical, suspects: Collection[str] = ()) -> pd.Categorical:
+    """For a provider or a tag, which a row may lack. `suspects` are further values that seem to stand for none."""
+    suspected = column.categories.isin(list(suspects))
     if table.file.nulls is None:
-        _ask_about_nulls(table, role, Cells(column), _likely_nulls(column, OTHER_NULLS), "if so")
-    words = column.categories.isin(EXPORTED_NULLS + OTHER_NULLS)
+        _ask_about_nulls(table, role, Cells(column), _likely_nulls(column, OTHER_NULLS) | suspected, "if so")
+    words = column.categories.isin(EXPORTED_NULLS + OTHER_NULLS) | suspected
     return column.remove_categories(column.categories[words]) if table.file.nulls else column
 
 

@@ -1,5 +1,6 @@
 """The setting `keep`: only some rows of a table count."""
 
+from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Any
 
@@ -12,17 +13,20 @@ from recaudit.data.reader.numbers import of_categories
 from recaudit.data.reader.table import Table
 from recaudit.errors import Answer, nearest
 
-_SAME = dict.fromkeys(("true", "yes", "on"), "1") | dict.fromkeys(("false", "no", "off"), "0")
+_SAME = dict.fromkeys(("yes", "on"), "true") | dict.fromkeys(("no", "off"), "false")
+_DIGITS = {"1": "true", "0": "false"}
 
 
 def keep_rows(table: Table) -> None:
-    kept = np.ones(len(table), bool)
+    """Lists of values come first, as they may leave out the rows that have no number."""
+    step, kept = "rows left out by keep", np.ones(len(table), bool)
+    for at, rule in table.kept.items():
+        if isinstance(rule, list):
+            kept &= _listed(table, at, rule)
+    table.drop(~kept, step)
     for at, rule in table.kept.items():
         if isinstance(rule, Between):
-            kept &= table.cells[at].rows_with(_within(table, at, rule))
-        elif isinstance(rule, list):
-            kept &= _listed(table, at, rule)
-    table.drop(~kept, "rows left out by keep")
+            table.drop(~_within(table, at, rule), step)
 
 
 def keeping(table: Table, rules: dict[int, Any], when: str) -> Answer:
@@ -42,17 +46,21 @@ def values_of(cells: Cells) -> list[str]:
     return [cells.values.categories[at - 1] if at else "" for at in np.argsort(-rows, kind="stable")[:100] if rows[at]]
 
 
-def comparable(text: pd.Index) -> pd.Index:
-    """`Yes`, `true`, `1` and `1.0` are one value, as YAML and exports turn each into the others."""
-    plain = text.str.casefold().str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
-    return pd.Index(pd.Series(plain).replace(_SAME))
+def comparable(values: Collection[str], as_flags: bool = False) -> pd.Index:
+    """`Yes` is `true` and `1.0` is `1`, as YAML and exports turn one into the other. In a flag, `1` is `true` too."""
+    plain = pd.Series(values, dtype="str").str.casefold().str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+    return pd.Index(plain.replace(_SAME | _DIGITS if as_flags else _SAME))
+
+
+def is_yes_or_no(values: Collection[str]) -> bool:
+    return set(comparable(list(values), as_flags=True)) <= {"true", "false", "y", "n", "t", "f", ""}
 
 
 def _listed(table: Table, at: int, values: list[str]) -> np.ndarray:
-    cells, wanted = table.cells[at], comparable(pd.Index(values, dtype="str"))
-    held = comparable(cells.values.categories)
-    marked, others = held.isin(wanted), values_of(cells)
-    left_out = [value for value in comparable(pd.Index(others, dtype="str")) if value not in wanted]
+    cells = table.cells[at]
+    are_flags = is_yes_or_no(others := values_of(cells))
+    wanted, held = comparable(values, are_flags), comparable(cells.values.categories, are_flags)
+    marked, left_out = held.isin(wanted), [value for value in comparable(others, are_flags) if value not in wanted]
     for value, word in zip(values, wanted, strict=True):
         is_typo = word.isalpha() and get_close_matches(word, left_out, cutoff=0.8)
         if word and word not in held and (is_typo or not marked.any()):
@@ -63,7 +71,8 @@ def _listed(table: Table, at: int, values: list[str]) -> np.ndarray:
 
 def _within(table: Table, at: int, limits: Between) -> np.ndarray:
     name, cells = table.header[at], table.cells[at]
-    numbers = of_categories(table, name, cells)
-    table.refuse(*table.describe(name, cells, np.isnan(numbers), "is not a number, so `keep` needs a list of values."))
+    odd = np.isnan(of_categories(table, name, cells))
+    table.reject(*table.describe(name, cells, odd, "is not a number, and `keep` has limits for it."))
+    numbers = of_categories(table, name, cells := table.cells[at])
     low, high = (-np.inf if limits.at_least is None else limits.at_least), limits.at_most
-    return (numbers >= low) & (numbers <= (np.inf if high is None else high))
+    return cells.rows_with((numbers >= low) & (numbers <= (np.inf if high is None else high)))

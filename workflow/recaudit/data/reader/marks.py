@@ -1,5 +1,7 @@
 """Whether a comma, a space or another mark joins several values in a cell, or is part of one name."""
 
+import json
+
 import numpy as np
 import pandas as pd
 
@@ -23,14 +25,14 @@ def joining_ids(table: Table, cells: Cells) -> str:
 
 
 def joining_tags(table: Table, cells: Cells) -> str:
-    """A `|` always joins tags. A `;` or `,` does if each item has one cell, and might if many cells hold one.
+    """A `|` always joins tags. A `;`, `,` or new line does if each item has one cell, and might if many cells hold one.
 
     A space or a slash might if each item has one cell, and the words also come in other company.
     """
     text, items = cells.values.categories, table.text("item")
     pairs = pd.DataFrame({"item": items.codes, "cell": cells.values.codes})
     one_each = not pairs.drop_duplicates()["item"].duplicated().any()
-    for mark in "|;,":
+    for mark in "|;,\n":
         holds = text.str.contains(mark, regex=False)
         if holds.any() and (mark == "|" or one_each):
             return mark
@@ -66,7 +68,7 @@ def _pieces(text: pd.Index, mark: str) -> pd.Series:
 
 def _ask(table: Table, role: str, cells: Cells, holds: np.ndarray, mark: str) -> None:
     table.refuse(
-        *table.describe(role, cells, holds, f'may be several {role}s. Does "{mark}" join them?'),
+        *table.describe(role, cells, holds, f"may be several {role}s. Does {json.dumps(mark)} join them?"),
         table.request.answer("if so", joined_by=mark),
         table.request.answer(f"if each cell is one {role}", joined_by=""),
     )

@@ -8,12 +8,14 @@ _SAYS_LITTLE = ("id", "name", "title", "count", "counts", "weight", "views")  # 
 
 # Earlier `|` groups win over later ones. Two columns of one group are two readings.
 USER = (
-    "userid user listenerid customerid memberid accountid visitorid viewerid readerid uid"
+    "userid user listenerid customerid memberid accountid visitorid viewerid readerid reviewerid uid"
     "| listener customer member account visitor viewer reader | username"
 )
 ITEM = (
     "itemid item songid trackid movieid videoid productid bookid articleid episodeid contentid iid"
-    "| song track movie video product book article episode | isbn asin sku | trackname songname songtitle tracktitle"
+    "| song track movie video product book article episode"
+    "| isbn asin sku isrc trackuri songuri spotifytrackuri appid gameid animeid businessid | parentasin"
+    "| trackname songname songtitle tracktitle"
 )
 ARTIST_AS_ITEM = "| artistid | artist artistname"
 ITEM_ARRAY = "| itemids itemsid songids trackids movieids productids articleids | items songs tracks movies products"
@@ -62,6 +64,9 @@ def numbered(header: list[str]) -> dict[str, tuple[int, ...]]:
     for at, name in enumerate(header):
         if match := re.fullmatch(r"(.*?)(\d{1,6})", bare(name)):
             found[match[1]][int(match[2])] = at
+    for at, name in enumerate(header):  # genre, genre2, genre3
+        for stem in (stem for stem in found if plain(stem) == plain(name) and stem.startswith(bare(name)) and stem):
+            found[stem].setdefault(min(found[stem]) - 1, at)
     return {
         f"{stem}*": tuple(places[number] for number in sorted(places))
         for stem, places in found.items()

@@ -105,12 +105,13 @@ class Parts:
         part = self.parts[at]
         return part.request.fail(problem, *answers, place=part.place(row - self._starts[at]))
 
-    def are_blank(self, rows: list[int]) -> bool:
+    def filled(self, rows: list[int]) -> list[int]:
+        """Those of these rows that hold anything, also in the columns that were not read."""
         by_part: dict[int, set[int]] = {}
         for row in rows:
             at = bisect_right(self._starts, row) - 1
             by_part.setdefault(at, set()).add(row - self._starts[at])
-        return all(self.parts[at].are_blank(own) for at, own in by_part.items())
+        return [self._starts[at] + row for at, own in by_part.items() for row in self.parts[at].filled(own)]
 
     def _add(self, source: Source, request: Request, partitions: dict[str, str | None]) -> None:
         if self.parts and self.parts[0].delimiter:  # a short part may be too short to tell
@@ -176,6 +177,10 @@ def _explained(source: Source, request: Request) -> Iterator[None]:
             lines = enumerate(iter(lambda: stream.readline(1 << 20), b""), start=1)
             faulty = ((at, line) for at, line in lines if "\ufffd" in line.decode(encoding, "replace") or b"\0" in line)
             number, line = next(faulty, (1, b""))
+        if b"\0" in line and number > 1:
+            raise request.fail(
+                "this line holds a NUL byte, which no text does. Remove it.", place=f"line {number}"
+            ) from None
         other = "utf-16" if b"\0" in line else "cp1252"
         answers = [request.answer("as spreadsheets often save; any other can be named", encoding=other)]
         problem = f"this is not {encoding} text."

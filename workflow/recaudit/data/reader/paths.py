@@ -10,6 +10,7 @@ from recaudit.errors import AuditError
 
 # These formats keep replaced files among the current ones, and only their log tells which are which.
 _TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
+_FORMAT = re.compile(r"(?<=.)(\.(csv|tsv|txt|jsonl?|ndjson|parquet|pq|gz|gzip|bz2|xz|zst|zip))+$", re.IGNORECASE)
 
 
 def files_in(paths: Iterable[str]) -> dict[Path, Path]:
@@ -35,6 +36,12 @@ def _expand(given: str) -> list[tuple[Path, Path]]:
     if not files:
         problem = "this folder holds no data file" if path.is_dir() else "there is no such file"
         raise AuditError(f"{given}: {problem}. Relative paths start from {Path.cwd()}.")
+    copies: dict[Path, Path] = {}
+    for file in files:
+        if (other := copies.setdefault(file.with_name(_FORMAT.sub("", file.name)), file)) != file:
+            raise AuditError(
+                f"{given}: {other.name} and {file.name} may be the same rows. Name one, as in *{file.suffix}."
+            )
     return [(file, root) for file in files]
 
 

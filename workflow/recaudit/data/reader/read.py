@@ -34,9 +34,9 @@ def read_table(
     for role in schema.required:
         if role != "tag":
             settle_decimal_points(table, role)
-    skipped = sum(part.skipped for part in table.parts.parts)
-    table.record("read", skipped)
-    if skipped:
+    table.record("read", table.skipped)
+    table.as_read = {role: table.text(role) for role in table.picks if role not in schema.required}
+    if table.skipped:
         table.record(BAD_ROWS)
     _reject_repeated_headers(table)
     keep_rows(table)
@@ -53,7 +53,8 @@ def _drop_blank_rows(table: Table) -> None:
     for cells in table.cells.values():
         if blank.any():
             blank &= cells.is_empty
-    if blank.any() and table.parts.are_blank(np.flatnonzero(blank).tolist()):
+    if blank.any():
+        blank[table.parts.filled(np.flatnonzero(blank).tolist())] = False
         table.take(np.flatnonzero(~blank))
     if not len(table):
         raise table.request.fail("it has a header but no rows.")
@@ -62,7 +63,10 @@ def _drop_blank_rows(table: Table) -> None:
 def _reject_repeated_headers(table: Table) -> None:
     """As `cat` leaves them."""
     names = {at: table.header[at] for role in table.picks for at in table.key_parts(role)}
-    marks = {at: table.cells[at].values.categories == name for at, name in names.items()}
+    marks = {
+        at: table.cells[at].values.categories.isin([name, f"\ufeff{name}", f'\ufeff"{name}"'])
+        for at, name in names.items()
+    }
     if len(names) > 1 and all(marked.any() for marked in marks.values()):
         again = np.logical_and.reduce([table.cells[at].rows_with(marked) for at, marked in marks.items()])
         table.reject(again, "the header appears again. Remove this row.")

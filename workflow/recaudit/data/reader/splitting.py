@@ -23,6 +23,7 @@ _OBJECTS = (
     r"""\{\s*(?:"[^"]*"|'[^']*'|\w+)\s*(?::|=|->).*\}""",  # {"id": 1}
     r"\[\s*(?:[\[{]|\w*\().*[,:=].*[\]})]\s*\]",  # an array of these, of arrays or of pairs
     r"\[.*\s\.\.\.,?\s.*\]",  # an array that was cut short when it was printed
+    r"(?:<[^<>]+>){2,}",
     r"(?:c|array|tensor|List|WrappedArray|ArrayBuffer|Row)\(.*\)",
 )
 _PAIRS = r"\w+:[\d.]+(?:[ ,;|]+\w+:[\d.]+)+"  # item:count
@@ -32,7 +33,7 @@ def are_objects(cells: Cells, also_as_text: bool = True) -> np.ndarray:
     """Marks the categories that are neither a name nor a plain array of names."""
     text = cells.values.categories
     closed = _is_closed(text)
-    typed = _matching(text, closed, f".*{re.escape(OBJECT[:7])}.*")  # also where it was printed in an array
+    typed = _matching(text, closed, f".*{re.escape(OBJECT)}.*")  # also where it was printed in an array
     if not also_as_text:
         return typed
     return (
@@ -55,13 +56,19 @@ def with_arrays(cells: Cells) -> Cells:
 
 
 def split_at(cells: Cells, mark: str) -> Cells:
-    return _split(
-        cells, lambda part, _: pc.utf8_split_whitespace(part) if mark == " " else pc.split_pattern(part, mark)
-    )
+    """A value may stand in quotes of its own, as in `rock|"jazz"`."""
+
+    def as_lists(text: pa.Array, _: slice) -> pa.Array:
+        lists = pc.utf8_split_whitespace(text) if mark == " " else pc.split_pattern(text, mark)
+        if not pc.any(pc.match_substring(text, '"')).as_py():
+            return lists
+        return lists_of(pc.replace_substring_regex(lists.flatten(), r'^ *"([^"]*)" *$', r"\1"), lengths_of(lists))
+
+    return _split(cells, as_lists)
 
 
 def _is_closed(text: pd.Index) -> np.ndarray:
-    return text.str.endswith("]") | text.str.endswith("}") | text.str.endswith(")")
+    return text.str.endswith("]") | text.str.endswith("}") | text.str.endswith(")") | text.str.endswith(">")
 
 
 def _matching(text: pd.Index, among: np.ndarray, pattern: str) -> np.ndarray:

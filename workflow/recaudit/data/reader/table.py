@@ -11,6 +11,7 @@ import pyarrow as pa
 from recaudit.compute.threads import thread_count
 from recaudit.data.reader import columns
 from recaudit.data.reader.cells import Cells, CellsReader, as_key
+from recaudit.data.reader.formats.values import OBJECT
 from recaudit.data.reader.parts import Parts
 from recaudit.data.reader.stages import BAD_ROWS, Stage
 from recaudit.errors import Answer
@@ -27,12 +28,14 @@ class Table:
         self.places: np.ndarray | None = None  # where the rows came from arrays: each one's place in its array
         self.repeated: set[int] = set()  # and the columns that had one value for the whole array
         self.stages: list[Stage] = []
+        self.as_read: dict[str, pd.Categorical] = {}  # the roles other than ids, before any row was left out
         self.notes: list[str] = []
         self._sources: np.ndarray | None = None  # each row's number in the files, once that differs
         self._keys: dict[str, pd.Categorical] = {}
         self._read()
         while parts.list_columns():  # JSON keys that first appeared far down
             self._read()
+        self.skipped = sum(part.skipped for part in parts.parts)  # bad rows that went before the first stage
 
     def __contains__(self, role: str) -> bool:
         return role in self.picks
@@ -111,15 +114,25 @@ class Table:
     def describe(self, role: str, cells: Cells, marked: np.ndarray, problem: str) -> tuple[np.ndarray, str]:
         """For `refuse` and `reject`: the rows that hold a marked category, and a sentence on the first."""
         if not marked.any():
-            return np.zeros(1, bool), ""
+            return np.zeros(len(cells), bool), ""
         value = cells.values[np.append(marked, False)[cells.values.codes].argmax()]
-        return cells.rows_with(marked), f"the {role} value {value[:40]!r} {problem}"
+        shown = "" if OBJECT in value else f" value {value[:40]!r}"
+        return cells.rows_with(marked), f"the {role}{shown} {problem}"
+
+    def public_name(self, at: int) -> str:
+        """A column's name for the report. Keys within an object, and the headings of a matrix, may be user ids."""
+        name, users = self.header[at], [self.request.known.ids.get("user", ()), self.stages[0].users]
+        outer, dot, inner = name.partition(".")
+        if dot and any(key in ids or any(map(str.isdigit, key)) for key in inner.split(".") for ids in users):
+            return f"fields of {outer}"
+        return f"column {at + 1}" if not name or any(name in ids for ids in users) else name
 
     def how_it_was_read(self, also_used: Collection[int] = (), ignored: Collection[str] = ()) -> str:
         """A note for the funnel, so that no column is used or left out unseen. It holds no cell and no folder."""
         roles = [role for role in self.request.schema.usual if role in self and role not in ignored]
         used = {at for role in roles for at in self.picks[role].columns} | {*also_used}
-        unused = [name or f"column {at + 1}" for at, name in enumerate(self.header) if at not in used | {*self.kept}]
+        used |= {*self.kept}
+        unused = list(dict.fromkeys(self.public_name(at) for at in range(len(self.header)) if at not in used))
         notes = [", ".join(f"{role} from {self.label(role)}" for role in roles)]
         if self.kept:
             notes.append(f"rows kept by: {', '.join(self.header[at] for at in self.kept)}")

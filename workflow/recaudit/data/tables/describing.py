@@ -10,6 +10,7 @@ from recaudit.data.attributes import Attributes
 from recaudit.data.reader import names
 from recaudit.data.reader.arrays import refuse_objects
 from recaudit.data.reader.cells import Cells
+from recaudit.data.reader.ids import EXPORTED_NULLS
 from recaudit.data.reader.marks import joining_names
 from recaudit.data.reader.splitting import are_objects, split_at, with_arrays
 from recaudit.data.reader.table import Table
@@ -39,12 +40,12 @@ def attribute_columns(
 ) -> dict[int, pd.Categorical]:
     """The columns named as attributes; unasked, those that sort the ids into a few groups."""
     if file.attributes is not None:
-        return {at: one_value(table, file, at, "group") for at in table.attributes}
+        return {at: _known(one_value(table, file, at, "group"), file) for at in table.attributes}
     ids, found = table.text(role), {}
     for at in table.attributes:
         if at in never or at not in table.cells or not 2 <= len(table.cells[at].values.categories) <= MAX_GROUPS:
             continue
-        if are_objects(table.cells[at]).any():
+        if are_objects(table.cells[at]).any() or table.public_name(at) != table.header[at]:
             continue
         split = table.cells[at] if file.several == "whole" else _split(table, at)
         if file.several != "first" and split.lengths is not None and split.lengths.max() > 1:
@@ -52,7 +53,7 @@ def attribute_columns(
         elif len(np.unique(ids.codes[_differs(ids, column := split.first())])) > max(1, len(ids.categories) / 20):
             table.notes.append(f"not grouped by {table.header[at]}, which differs between the rows of one {role}")
         elif 2 <= len(column.categories) < len(ids.categories):
-            found[at] = column
+            found[at] = _known(column, file)
     return found
 
 
@@ -65,7 +66,8 @@ def first_rows(
     """
     ids = table.text(role)
     conflicts = {at: rows for at, column in columns.items() if (rows := _differs(ids, column)).any()}
-    for at, rows in list(conflicts.items())[:1]:
+    if conflicts:
+        at, rows = next(iter(conflicts.items()))
         sound = [table.spelling(other) for other in columns if other not in conflicts and other not in answers]
         table.refuse(
             rows,
@@ -85,6 +87,12 @@ def as_attributes(
         frame[f"{name} (column {at + 1})" if name in frame else name] = column
     named_in = f"{table.request.name}, {table.request.key('attributes')}" if file.attributes else ""
     return Attributes(frame[rows], named_in)
+
+
+def _known(column: pd.Categorical, file: DescribingFile) -> pd.Categorical:
+    """`\\N` is no group. `NA` may be Namibia."""
+    words = column.categories.intersection([] if file.nulls is False else EXPORTED_NULLS)
+    return column.remove_categories(words)
 
 
 def _split(table: Table, at: int) -> Cells:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from recaudit.data.reader.keep import comparable, keeping, keeping_all, values_of
+from recaudit.data.reader.keep import comparable, is_yes_or_no, keeping, keeping_all, values_of
 from recaudit.data.reader.names import endings, plain
 from recaudit.data.reader.numbers import parse
 from recaudit.data.reader.table import Table
@@ -23,7 +23,6 @@ _EVENT = re.compile(
     r"|start|stop|pause|complete|thumbs?up)"
 )
 _NO_PLAY = re.compile(r"(song|track|video|item)?(dislike[ds]?|skip(ped)?|impression|thumbs?down|hide|ban|refund)")
-_YES_OR_NO = {"1", "0", "y", "n", "t", "f", ""}
 _OF_THE_PERSON = ("gender", "sex")
 
 
@@ -34,10 +33,8 @@ def may_tell(name: str, sample: list[str]) -> bool:
         return True
     if len(values) > MOST_KINDS:
         return False
-    is_small = (np.abs(parse(values, ".")) <= 10) | comparable(values).isin(_YES_OR_NO)
-    return bool(is_small.all()) or any(
-        _EVENT.fullmatch(word) or _NO_PLAY.fullmatch(word) for word in map(plain, values)
-    )
+    is_small = is_yes_or_no(values[~(np.abs(parse(values, ".")) <= 10)])
+    return is_small or any(_EVENT.fullmatch(word) or _NO_PLAY.fullmatch(word) for word in map(plain, values))
 
 
 def ask_which_rows_are_plays(table: Table) -> None:
@@ -58,7 +55,7 @@ def ask_which_rows_are_plays(table: Table) -> None:
 def _doubt(table: Table, at: int) -> tuple[str, list[Answer]] | None:
     name, cells = table.header[at], table.cells[at]
     text, values = cells.values.categories, values_of(cells)
-    kinds = set(comparable(pd.Index(values, dtype="str")))
+    kinds = set(comparable(values))
     if len(kinds) < 2 or plain(name) in _OF_THE_PERSON:
         return None
     if len(text) <= MOST_KINDS or _is_named(name, _RATING_NAME):
@@ -70,7 +67,7 @@ def _doubt(table: Table, at: int) -> tuple[str, list[Answer]] | None:
     words = [plain(value) for value in values if value]
     is_event = _is_named(name, _EVENT_NAME) or any(map(_NO_PLAY.fullmatch, words))
     is_event = is_event or 2 * sum(map(bool, map(_EVENT.fullmatch, words))) >= len(words)
-    if kinds <= _YES_OR_NO or (is_event and len(text) <= MOST_KINDS):
+    if is_yes_or_no(values) or (is_event and len(text) <= MOST_KINDS):
         offered = [value for value in values if not _NO_PLAY.fullmatch(plain(value))]
         likely = sorted(offered, key=lambda value: not re.search("play|listen|stream|watch", value.casefold()))
         return f"holds {values[:10]}", [keeping(table, {at: [value]}, "") for value in likely[:4]]

@@ -11,6 +11,7 @@ from recaudit.data.reader import names
 from recaudit.data.reader.cells import Cells, renamed
 from recaudit.data.reader.columns import Pick
 from recaudit.data.reader.ids import refuse_rounded, whole, without_nulls
+from recaudit.data.reader.keep import is_yes_or_no
 from recaudit.data.reader.parts import Source
 from recaudit.data.reader.read import read_table
 from recaudit.data.reader.request import MOST_ANSWERS, NONE, Known, Schema
@@ -113,17 +114,25 @@ def _holds_tags(table: Table, at: int) -> bool:
 def _provider_ids(table: Table, file: ItemsFile) -> pd.Categorical:
     column = one_value(table, file, table.at("artist"), "provider")
     refuse_rounded(table, "artist", Cells(column))
-    column = without_nulls(table, "artist", whole(table, "artist", column))
+    column = whole(table, "artist", column)
+    column = without_nulls(table, "artist", column, _placeholders(table, column))
     return renamed(column, column.categories.str.normalize("NFC"))  # an accent can be saved in two ways
+
+
+def _placeholders(table: Table, ids: pd.Categorical) -> list[str]:
+    """An id of −1 stands for none, and so does an id of 0 that goes by several names."""
+    shared = "artist_name" in table and len(set(table.text("artist_name").codes[ids == "0"])) > 1
+    return ["-1", "0"] if shared else ["-1"]
 
 
 def _ask_for_the_provider(table: Table) -> None:
     request = table.request
     their_own = "if each item is its own provider"
-    if "artist" not in table:
+    is_a_flag = "artist" in table and table.label("artist").casefold() == "label"
+    if "artist" not in table or (is_a_flag and is_yes_or_no(table.text("artist").categories)):
         maybe = [
             at
-            for at, name in table.unused.items()
+            for at, name in (table.unused | ({table.at("artist"): "label"} if is_a_flag else {})).items()
             if name and not names.is_one_of(name, names.TAG) and not _NO_PROVIDER.fullmatch(names.plain(name))
         ]
         maybe.sort(key=lambda at: not _MAY_PROVIDE.fullmatch(_words(table.header[at])))

@@ -8,14 +8,16 @@ import pandas as pd
 
 from recaudit.config.recommenders import Served
 from recaudit.data.reader import names
+from recaudit.data.reader.columns import Pick
 from recaudit.data.reader.formats.layout import is_number
 from recaudit.data.reader.keep import keeping, keeping_all, values_of
-from recaudit.data.reader.numbers import numbers, of_categories, parse
+from recaudit.data.reader.numbers import numbers, parse
 from recaudit.data.reader.parts import Source
 from recaudit.data.reader.read import read_table
-from recaudit.data.reader.request import MOST_ANSWERS, NONE, Known, Schema
+from recaudit.data.reader.request import NONE, Known, Schema
 from recaudit.data.reader.table import Table
 from recaudit.data.tables.keys import refuse_providers_as_items
+from recaudit.data.tables.list_order import ordered_by
 from recaudit.errors import Answer
 
 MOST_LISTS = 50
@@ -30,6 +32,7 @@ _OF_ONE_SLOT = re.compile(
     r".*(title|artist|genre|category|style|tag|country|language|year|price|duration|reason|explanation|rating|label"
     r"|click(ed)?|played|liked|relevant|target|hit|author|brand|album|score|probability)s?(id|name)?"
 )
+_OF_ITEMS = re.compile(r"^recs?|recommend|predict|suggest|candidate|item|track|song|movie|product|article|video")
 _WAS_SHOWN = re.compile(r"(is|was)?(shown|served|visible|displayed|viewed|seen|filtered|hidden|blocked|masked)")
 
 
@@ -45,7 +48,7 @@ LISTS = Schema(
         "item": f"{names.ITEM} {names.ARTIST_AS_ITEM} {names.ITEM_ARRAY}"
         "| recommendation recommendations recommendationsid recommended recommendeditems rec recs recsid top",
         "rank": "rank ranks ranking position pos slot",
-        "score": "score scores prediction relevance | rating",
+        "score": "score scores prediction relevance | rating est",
     },
     required=("user", "item"),
     order=("user", "item", "rank"),
@@ -66,7 +69,8 @@ class Slots:
 def read_slots(file: Served, setting: str, source: Source | None, known: Known) -> Slots:
     table = read_table(file, replace(LISTS, setting=setting), source, known, _ask_what_was_shown)
     refuse_providers_as_items(table)
-    by = _ordered_by(table, file)
+    _refuse_other_items(table, known)
+    by = ordered_by(table, file)
     if "score" in table and table.at("score") not in table.repeated:
         _drop_unserved(table, by)
     order: np.ndarray
@@ -78,11 +82,10 @@ def read_slots(file: Served, setting: str, source: Source | None, known: Known) 
             order = np.argsort(np.lexsort((table.places, order)))
     elif by == "rank":
         order = numbers(table, "rank", if_negative=[])
-        if order.min() <= 1 and not (order % 1).any():  # they count from 0 or 1, so gaps are real
-            positions = np.minimum(order + 1 - order.min(), 2**30).astype(np.int32)
+        first = _first_rank(table, order)
+        if first <= 1 and not (order % 1).any():  # they count from 0 or 1, so gaps are real
+            positions = np.minimum(order + 1 - first, 2**30).astype(np.int32)
         _refuse_twice(table, order, "rank")
-        if 2 * np.sum(zero := order == 0) < np.sum(order == 1):
-            table.refuse(zero, "this rank is 0, but most lists start at 1. Count all lists from 0, or all from 1.")
     elif table.places is not None:
         order = positions = table.places
         _refuse_twice(table, order, "rank")
@@ -94,50 +97,36 @@ def read_slots(file: Served, setting: str, source: Source | None, known: Known) 
     return Slots(table, order, positions, note + ("" if by else "; in the order given"))
 
 
-def _ordered_by(table: Table, file: Served) -> str:
-    """`rank`, `score`, or nothing for the order of an array or of the rows."""
-    request = table.request
-    usable = [role for role in ("rank", "score") if role in table and table.at(role) not in table.repeated]
-    if asked := [role for role in usable if role in request.given]:
-        return asked[0]
-    if usable == ["rank", "score"] and len(table.text("rank").categories) == 1:
-        return "score"
-    if "rank" in usable and not table.parts.has_header:
-        return _third_column(table)
-    if usable or table.places is not None or file.rank == NONE:
-        return usable[0] if usable else ""
-    numeric = [at for at in table.unused if any(map(is_number, table.parts.sample(at)))][: MOST_ANSWERS // 2]
-    raise request.fail(
-        "it has no rank or score column.",
-        *(answer for at in numeric for answer in _rank_or_score(table, at)),
-        request.answer("if each user's rows are in order, best first", rank=NONE),
-    )
+def _first_rank(table: Table, ranks: np.ndarray) -> float:
+    """Judged by all the rows, so that a slot which is left out moves no other."""
+    column = table.as_read["rank"]
+    values = parse(column.categories, ".")
+    zeros, ones = (np.isin(column.codes, np.flatnonzero(values == rank)).sum() for rank in (0, 1))
+    if 2 * zeros < ones:
+        table.refuse(ranks == 0, "this rank is 0, but most lists start at 1. Count all lists from 0, or all from 1.")
+        return 1
+    return 0 if zeros else ranks.min()
 
 
-def _third_column(table: Table) -> str:
-    """With no header: ranks run from 0 or 1 with no gap, and scores have fractions and fall down each list."""
-    at, users = table.at("rank"), table.text("user").codes
-    cells = table.cells[at]
-    values = np.append(of_categories(table, "rank", cells), np.nan)[cells.values.codes]
-    known = values[~np.isnan(values)]
-    if len(known) and not (known % 1).any() and 0 <= known.min() <= 1:
-        if not (values - known.min() >= np.bincount(users)[users]).any():
-            return "rank"
-    elif (known % 1).any() and not (pd.Series(values).groupby(users).diff() > 0).any():
-        table.picks["score"] = table.picks.pop("rank")
-        return "score"
-    answers = _rank_or_score(table, at) if len(known) else [table.request.answer("if the rows are in order", rank=NONE)]
-    if len(table) == users.max() + 1:
-        answers.append(table.request.answer("if it is each user's second item", items_from=2))
-    raise table.request.fail("is column 3 a rank or a score?", *answers)
-
-
-def _rank_or_score(table: Table, at: int) -> list[Answer]:
-    column = table.spelling(at)
-    return [
-        table.request.answer("if the highest comes first", score=column),
-        table.request.answer("if the lowest does", rank=column),
-    ]
+def _refuse_other_items(table: Table, known: Known) -> None:
+    """Beside what was served may stand the user's history, or the item that the list was made from."""
+    if "item" in table.request.given or not table.parts.has_header:
+        return
+    rivals = []
+    for at, name in table.unused.items():
+        words = [word for cell in table.parts.sample(at) for word in re.findall(r"[^\s,'\"\[\]]+", cell)]
+        may_be_numbers = _OF_ITEMS.search(names.plain(name)) and not names.plain(name).endswith(
+            ("rating", "score", "rank")
+        )
+        if 2 * sum(word in known.ids["item"] and bool(may_be_numbers or not is_number(word)) for word in words) > len(
+            words
+        ):
+            rivals.append(at)
+    if rivals:
+        options: list[Pick | int] = [table.picks["item"], *rivals[:4]]
+        answers = [table.request.answer(item=table.spelling(pick)) for pick in options]
+        others = [table.header[at] for at in rivals]
+        raise table.request.fail(f"was '{table.label('item')}' served, or any of {others}?", *answers)
 
 
 def _drop_unserved(table: Table, by: str) -> None:

@@ -18,7 +18,7 @@ from recaudit.data.reader.read import read_table
 from recaudit.data.reader.request import NONE, Known, Schema
 from recaudit.data.reader.table import Table
 from recaudit.data.tables.events import ask_which_rows_are_plays, may_tell
-from recaudit.data.tables.keys import refuse_providers_as_items
+from recaudit.data.tables.keys import may_be_a_key, refuse_providers_as_items
 
 MAX_PLAYS = 1e12  # float32 sums of squares must stay finite
 _NO_COUNT = re.compile(
@@ -51,6 +51,7 @@ def read_interactions(
     """With `known`, these are later plays, which are joined to the log."""
     table = read_table(file, replace(PLAYS, setting=setting), source, known, ask_which_rows_are_plays)
     refuse_providers_as_items(table)
+    _refuse_a_finer_item(table)
     _refuse_namesakes(table)
     _refuse_a_matrix(table)
     plays = _counts(table, file) if "plays" in table else _ones(table, file)
@@ -90,6 +91,8 @@ def _counts(table: Table, file: InteractionsFile) -> np.ndarray:
     plays = numbers(table, "plays", if_negative=[keeping(table, {at: {"at_least": 0}}, "to leave out such rows")])
     if file.plays is None and (doubt := _doubt_on_counts(table, plays)):
         raise request.fail(f"{table.label('plays')} {doubt}.", one_each, is_count)
+    if not plays.any():
+        raise request.fail(f"every count in {table.label('plays')} is 0.", one_each)
     table.refuse(plays > MAX_PLAYS, f"the count is over the limit of {MAX_PLAYS:.0e}.", one_each)
     return plays
 
@@ -112,6 +115,25 @@ def _doubt_on_counts(table: Table, plays: np.ndarray) -> str:
     return ""
 
 
+def _refuse_a_finer_item(table: Table) -> None:
+    """An artist is taken for the item only if no other column could name their tracks."""
+    kind = names.provider_kind(table.label("item"))
+    if kind and "item" not in table.request.given:
+        others = {at: name for at, name in table.unused.items() if name and not names.plain(name).startswith(kind)}
+        artists = len(set(table.parts.sample(table.at("item"))))
+        finer = [
+            at
+            for at, name in others.items()
+            if at not in table.kept and not is_time(sample := table.parts.sample(at))
+            if may_be_a_key(name, sample) or (len(set(sample)) > artists and not _is_numeric(table, at))
+        ]
+        if finer:
+            answers = [table.request.answer(item=table.spelling(at)) for at in [*finer[:6], table.at("item")]]
+            raise table.request.fail(
+                f"is the item '{table.label('item')}', or any of {[others[at] for at in finer]}?", *answers
+            )
+
+
 def _refuse_namesakes(table: Table) -> None:
     """Where a title stands for the item, every artist's "Intro" would become one item.
 
@@ -125,18 +147,19 @@ def _refuse_namesakes(table: Table) -> None:
     else:
         is_open = not isinstance(given, list) and is_text(table.parts.sample(at))
     others = [o for o, name in table.watched.items() if _may_name_the_provider(name, table.parts.sample(o))]
-    for other in others[:1] if is_open else []:
-        items = table.text("item")
-        pairs = pd.DataFrame({"item": items.codes, "other": table.cells[other].first().codes}).drop_duplicates()
-        if table.parts.has_header or len(pairs) < 2 * len(items.categories):
-            again = np.zeros(len(table), bool)
-            again[pairs.index[pairs.duplicated("item")]] = True
-            table.refuse(
-                again,
-                f"this {table.header[at]} has come up with another {table.header[other]}.",
-                request.answer("if they are two items", item=table.spelling(Pick((other, at)))),
-                request.answer("if they are one", item=[table.spelling(at)]),
-            )
+    if not (is_open and others):
+        return
+    items, other = table.text("item"), others[0]
+    pairs = pd.DataFrame({"item": items.codes, "other": table.cells[other].first().codes}).drop_duplicates()
+    if table.parts.has_header or len(pairs) < 2 * len(items.categories):
+        again = np.zeros(len(table), bool)
+        again[pairs.index[pairs.duplicated("item")]] = True
+        table.refuse(
+            again,
+            f"this {table.header[at]} has come up with another {table.header[other]}.",
+            request.answer("if they are two items", item=table.spelling(Pick((other, at)))),
+            request.answer("if they are one", item=[table.spelling(at)]),
+        )
 
 
 def _refuse_a_matrix(table: Table) -> None:

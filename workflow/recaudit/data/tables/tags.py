@@ -9,7 +9,8 @@ from recaudit.data.reader import names
 from recaudit.data.reader.cells import renamed
 from recaudit.data.reader.formats.layout import is_number
 from recaudit.data.reader.ids import without_nulls
-from recaudit.data.reader.numbers import numbers
+from recaudit.data.reader.keep import is_yes_or_no, keeping, keeping_all, values_of
+from recaudit.data.reader.numbers import numbers, of_categories
 from recaudit.data.reader.parts import Source
 from recaudit.data.reader.read import read_table
 from recaudit.data.reader.request import NONE, Known, Schema
@@ -27,7 +28,7 @@ TAGS = Schema(
     },
     required=("item", "tag"),
     order=("item", "tag", "weight"),
-    watch=may_be_a_key,
+    watch=lambda name, sample: may_be_a_key(name, sample) or is_yes_or_no(set(sample)),
 )
 
 
@@ -49,9 +50,13 @@ def read_tags(
         linked = [] if providers is None else [table.request.answer("to give them to their items", artist=key)]
         refuse_providers_as_items(table, *linked)
         refuse_rival_keys(table, "item")
-    weights = numbers(table, "weight", if_negative=_if_negative(table)) if "weight" in table else 1.0
+    _ask_which_tags_apply(table)
+    unweighted = table.request.answer("to do without weights", weight=NONE)
+    weights = numbers(table, "weight", if_negative=[unweighted]) if "weight" in table else 1.0
     tags = without_nulls(table, "tag", table.text("tag"))
     tags = tags.remove_categories(tags.categories[tags.categories.str.casefold() == NO_TAG])
+    if tags.categories.empty:
+        raise table.request.fail(f"'{table.label('tag')}' holds no tag in any row.")
     keys = table.text("item")
     rows = pd.DataFrame({"item": keys, "tag": tags, "weight": weights})
     if not by_provider:
@@ -81,8 +86,25 @@ def _has_their_key(table: Table, described: Metadata | None) -> bool:
     return is_keyed_by_provider(table) and names.plain(table.label("item")) == names.plain(column)
 
 
-def _if_negative(table: Table) -> list:
-    return [table.request.answer("to do without weights", weight=NONE)]
+def _ask_which_tags_apply(table: Table) -> None:
+    """A matrix of items and tags has a column for each tag, or a row for each pair, also where the tag is absent."""
+    tags, items = table.text("tag").categories, table.text("item").categories
+    if table.parts.has_header and len(tags) == 2 and is_yes_or_no(tags):
+        raise table.request.fail(f"'{table.label('tag')}' holds a yes or no. Save a row for each tag that an item has.")
+    columns = [*table.watched, *({table.at("weight")} - table.kept.keys() if "weight" in table else ())]
+    for at in columns:
+        values = values_of(table.cells[at])
+        if len(values) > 1 and is_yes_or_no(values):
+            answers = [keeping(table, {at: [value]}, "") for value in values[:2]]
+        elif len(values) > 1 and at not in table.watched and min(len(tags), len(items)) > 2:
+            if len(table) != len(tags) * len(items):
+                continue
+            middle = float(np.nanmedian(of_categories(table, "weight", table.cells[at])))
+            answers = [keeping(table, {at: {"at_least": middle}}, "or another limit")]
+        else:
+            continue
+        problem = f"'{table.header[at]}' may say that some rows' tags do not apply. Say which rows to keep."
+        raise table.request.fail(problem, *answers, keeping_all(table, [at], "if all do"))
 
 
 def _ask_for_the_tag(table: Table) -> None:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from recaudit.config.tables import SPACES
-from recaudit.data.reader.columns import position
+from recaudit.data.reader.columns import is_serial, position
 from recaudit.data.reader.formats.layout import Row, find_layout, split_unquoted
 from recaudit.data.reader.formats.part import SAMPLE_ROWS, Part
 from recaudit.data.reader.formats.stream import (
@@ -43,6 +43,11 @@ class Delimited(Part):
             self.skip, self.header = 0, [f"column {number}" for number in range(1, len(rows[0][1]) + 1)]
         else:
             self.title_rows, (self.skip, self.header) = at, rows[at]
+            longer = [
+                cells[0] if len(cells) == len(self.header) + 1 and cells[-1] else "" for _, cells in rows[at + 1 :]
+            ]
+            if is_serial(longer) and lines[self.skip].startswith('"1"') and '\\"' not in "".join(lines):
+                self.header = ["", *self.header]  # R gives its row numbers no heading
         self.quotes, self.escapes = self.file.quotes is not False, bool(self.file.escapes)
         # With `items_from`, the last column is an array of all the cells from there on.
         self.has_tail = request.items_from is not None and not (self.quotes and '"' in "".join(lines))
@@ -72,9 +77,9 @@ class Delimited(Part):
     def place(self, row: int) -> str:
         return f"line {next(islice(self.rows(), row, None))[0]}"
 
-    def are_blank(self, rows: set[int]) -> bool:
+    def filled(self, rows: set[int]) -> set[int]:
         candidates = enumerate(islice(self.rows(), max(rows) + 1))
-        return not any(at in rows and "".join(cells).strip() for at, (_, cells) in candidates)
+        return {at for at, (_, cells) in candidates if at in rows and "".join(cells).strip()}
 
     def rows(self) -> Iterator[Row]:
         """The rows that `read` gives, with their line numbers. Slow, and only used to explain faults."""

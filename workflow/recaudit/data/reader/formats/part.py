@@ -37,6 +37,6 @@ class Part(ABC):
         """Where a person would look for this row of `read`."""
         return f"row {row + 1}"
 
-    def are_blank(self, rows: set[int]) -> bool:
-        """Whether these rows hold nothing, also in the columns that were not read."""
-        return False
+    def filled(self, rows: set[int]) -> set[int]:
+        """Those of these rows that hold anything, also in the columns that were not read."""
+        return rows

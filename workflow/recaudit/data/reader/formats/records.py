@@ -83,7 +83,7 @@ class Json(Part):
                     raise self.request.fail(problem, self.request.skipping(), place=f"{unit} {number}")
 
     def _document(self, content: str) -> list[Any]:
-        """The records of an array, of pandas's object of columns, or of an object that maps each id to an array."""
+        """The records of an array, of pandas's objects, or of an object that maps each id to an array or a record."""
         if len(content) == MAX_DOCUMENT:
             raise self.request.fail("one JSON value may be at most 512 MiB. Save it as JSON Lines or Parquet.")
         try:
@@ -93,12 +93,21 @@ class Json(Part):
         if not isinstance(value, dict):
             return value if isinstance(value, list) else [value]
         kinds, roles = set(map(type, value.values())), self.request.schema.required
-        if kinds == {dict} and is_header(self.request, list(value)):
-            rows = dict.fromkeys(row for column in value.values() for row in column)
-            return [{name: column.get(row) for name, column in value.items()} for row in rows]
-        if kinds == {list} and len(value) > 1 and len(roles) == 2 and not is_header(self.request, list(value)):
+        if kinds == {list} and {"columns", "data"} <= value.keys() and all(isinstance(r, list) for r in value["data"]):
+            return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
+        if is_header(self.request, list(value)) or not self._are_ids(list(value)):
+            if kinds == {dict} and len({tuple(column) for column in value.values()}) == 1 < len(value):
+                return [{name: cells[row] for name, cells in value.items()} for row in next(iter(value.values()))]
+        elif kinds == {list} and len(roles) == 2:
             return [dict(zip(roles, pair, strict=True)) for pair in value.items()]
+        elif kinds == {dict} and not self._are_ids(list({key for row in value.values() for key in row})):
+            return [{roles[0]: key} | row for key, row in value.items()]
         return [value]
+
+    def _are_ids(self, keys: list[str]) -> bool:
+        """And not the names of columns: they are many, hold digits, or are ids of the plays."""
+        known = self.request.known.ids.get(self.request.schema.required[0], ())
+        return len(keys) > 50 or 2 * sum(key in known or any(map(str.isdigit, key)) for key in keys) > len(keys)
 
 
 def _decoded(line: str) -> Any:

@@ -55,7 +55,7 @@ def format_suffix(path: Stored) -> str:
     name = Path(path.name.lower())
     if name.suffix == ".zip":
         return Path(_only_member(path).lower()).suffix or name.with_suffix("").suffix
-    return name.with_suffix("").suffix if name.suffix in _UNPACK else name.suffix
+    return name.with_suffix("").suffix if name.suffix in (*_UNPACK, ".out") else name.suffix
 
 
 def open_bytes(path: Stored) -> Any:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-OBJECT = "{nested\0}"  # stands for a value that has no text
+OBJECT = "{recaudit: nested}"  # stands for a value that has no text
 Steps = tuple[str, ...]  # the keys that lead to a nested field
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
 _BINARY = (pa.types.is_binary, pa.types.is_large_binary, pa.types.is_fixed_size_binary, pa.types.is_binary_view)
@@ -133,5 +133,5 @@ def _printed(value: Any) -> str | None:
     if isinstance(value, Mapping):
         return OBJECT
     if pd.api.types.is_list_like(value):
-        return str([_printed(inner) or "" for inner in value])
+        return str([OBJECT if pd.api.types.is_list_like(inner) else _printed(inner) or "" for inner in value])
     return None if pd.isna(value) else str(value)
