@@ -12,7 +12,9 @@ if wants_demo(config, workflow.overwrite_configfiles):
     configfile: f"{HERE}/config/config.yaml"
 
 
-this_run = Run(config, workflow.overwrite_configfiles or [], HERE, workflow.is_main_process, workflow.output_settings.dryrun)
+this_run = Run(
+    config, workflow.overwrite_configfiles or [], HERE, workflow.is_main_process, workflow.output_settings.dryrun
+)
 plan, audit, sizing = this_run.plan, this_run.plan.audit, this_run.plan.sizing
 TARGETS = plan.targets()
 ENVIRONMENT = "../envs/recaudit.yaml"

@@ -115,6 +115,30 @@ def test_no_note_names_a_key_that_may_be_a_user(put):
     assert "; not used: fields of shared, shared.via;" in read("plays.jsonl").note("read")
 
 
+@pytest.mark.parametrize(
+    ("header", "copies", "choice"),
+    [
+        ("plays,genre", lambda n: [(n, "rock"), (n, "pop")], "[]"),
+        ("at,genre", lambda n: [(f"2024-01-0{day + 1}", tag) for day in range(n) for tag in ("rock", "pop")], '"at"'),
+        ("play_count,at", lambda n: [(n, f"2024-01-0{day + 1}") for day in range(n)], "[]"),
+        ("play_count,at", lambda n: [(day + 1, f"2024-01-0{day + 1}") for day in range(n)], "[]"),
+    ],
+    ids=["counts joined to tags", "plays joined to tags", "a total on each play", "a running total"],
+)
+def test_copies_of_a_row_do_not_add_up(put, header, copies, choice):
+    put("log.csv", f"user,item,{header}", *((user, item, *rest) for user, item, n in ROWS for rest in copies(n)))
+    assert answered("log.csv", ("Do such rows add up", choice)).plays == read("plays.csv").plays
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("odds", [0.2, 0.6, 0.95])
+def test_daily_counts_add_up_with_no_question(put, seed, odds):
+    rng = np.random.default_rng(seed)
+    rows = [(user, item, rng.geometric(odds)) for user, item, _ in ROWS for _ in range(6)]
+    put("log.csv", "user,item,plays", *rows)
+    assert read("log.csv").log.plays.sum() == sum(count for *_, count in rows)
+
+
 def test_purchases_add_no_hours(put):
     bought = [(user, f"Game {item}", "purchase", 1.0, 0) for user, item, _ in ROWS]
     put("log.csv", *bought, *((user, f"Game {item}", "play", 1.5 * n, 0) for user, item, n in ROWS if n > 1))
@@ -276,7 +300,9 @@ def test_the_funnel_of_lists_names_the_columns_left_out(put):
     assert note == "user from user, item from item, rank from rank; not used: score, clicked"
 
 
-@pytest.mark.parametrize("cell", ["\"['Band 1', 'Band 2']\"", "Band 1;Band 2", "Band 1|Band 2", '"Band 1, Band 2"'])
+@pytest.mark.parametrize(
+    "cell", ["\"['Band 1', 'Band 2']\"", "Band 1;Band 2", "Band 1|Band 2", "Band 1 feat. X", '"Band 1, Band 2"']
+)
 def test_several_providers_are_not_taken_for_one_name(put, cell):
     put("items.csv", "item,artists", f"101,{cell}", *((item, f"Band {item % 4}") for item in ITEMS[1:]))
     found = answered("plays.csv --items items.csv", ("line 2: 'artists' seems to hold several", "first"))
@@ -321,6 +347,21 @@ def test_an_object_is_refused(put, cell, option, header):
         ("plays.csv --tags t.csv --set dataset.tags.tag=rock", ["item,rock", "101,1", "102,0"], "holds a yes or no"),
         ("plays.csv --tags t.csv", ["item,genre,genre2", "101,rock,pop"], "'genre' or 'genre to genre2'"),
         ("plays.csv --items t.csv", ["item,artist_id,artist_name", "101,0,Cure", "102,0,Devo"], "'0' may mean"),
+        (
+            "t.csv",
+            ["user,content_id,media_type", "u,27,movie", "v,27,tv"],
+            "content_id has come up with another media_type",
+        ),
+        ("t.csv", ["user,series,episode", "u,Lost,1", "v,Dark,1"], "episode has come up with another series"),
+        ("t.csv", ["user,item", *(f'{user},"[0, 0, 0, {user + 1}]"' for user in range(9))], "'0' may mean"),
+        ("t.csv", ["user,item", *((user, 1) for user in (0, *range(10_001, 10_009)))], "'0' may mean"),
+        ("t.csv", ["user,item,order_status", "u,a,sent", "u,b,cancelled"], "may not be plays"),
+        ("t.csv", ["user,item,total_listening_time", "u,a,00:02:10"], "save it in seconds"),
+        ("plays.csv --lists t.csv", ["user,item,score,display_order", "11,101,0.2,1"], "the order could be"),
+        ("plays.csv --lists t.jsonl", ['{"user": 11, "items": [101, 102], "scores": [0.2, 0.9]}'], "not in the order"),
+        ("plays.csv --tags t.dat", [f"{n}::Film no {n}::A|B" for n in ITEMS], "column 3 its weight"),
+        ("plays.csv --items t.csv", ["item,artist", *((n, "Unknown Artist") for n in ITEMS)], "may mean"),
+        ("plays.csv --items t.csv", ["item,label,made_by", "101,Tune,A"], "any of .*made_by.* the provider"),
         ("plays.csv --items t.csv", ["item,title,label", "101,a,0", "102,b,1"], "the provider"),
     ],
 )

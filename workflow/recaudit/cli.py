@@ -156,6 +156,8 @@ def _refuse_other_log(folder: ResultsFolder, plays: list[str]) -> None:
         match saved_settings(folder.config):
             case {"dataset": {"interactions": {"path": str(log)}} | {"source": str(log)}}:
                 earlier = log
+            case {"dataset": {"interactions": {"path": list(parts)}}}:
+                earlier = " + ".join(map(str, parts))
             case _:
                 earlier = f"an unknown log, as its {folder.config.name} is damaged"
         if [Path(earlier).resolve()] != [Path(path).resolve() for path in plays]:

@@ -11,6 +11,7 @@ Column = Annotated[int | str, Field(union_mode="smart")]
 Key = Column | Annotated[list[Column], Field(min_length=1)]
 SPACES = "spaces"  # as a delimiter: any run of spaces and tabs
 ALL = "all"  # in `keep`: the column leaves out no row
+EACH_ROW = "row"  # as `once_per`: no row is a copy
 
 
 class Between(Settings):
@@ -32,8 +33,9 @@ class TableFile(Settings):
     names the parts of one table."""
     encoding: str = "utf-8"
     """Such as `cp1252` or `utf-16`, as some spreadsheets save."""
-    delimiter: Annotated[str, Field(pattern=rf"^([\t -~]|::|{SPACES})$")] | None = None
-    """Found unasked among comma, semicolon, tab, `::`, `|`, a space, and `spaces` for any run of them."""
+    delimiter: Annotated[str, Field(pattern=rf"^([\t -~]|[:|;~^]{{2,3}}|<SEP>|{SPACES})$")] | None = None
+    """Found unasked among comma, semicolon, tab, `::`, `|`, a space, and `spaces` for any run of them. `||` and
+    `<SEP>` can be set."""
     header: bool | None = None
     """Whether a row names the columns. Found unasked where that is certain."""
     quotes: bool | None = None
@@ -110,6 +112,9 @@ class InteractionsFile(UserItemFile):
 
     plays: Column | None = None
     """The column of counts. `none`: each row is one play."""
+    once_per: Literal["row"] | list[Column] | None = None
+    """Rows that agree in the user, the item and these columns are copies, and only the greatest counts. `row`: all
+    rows add up. The run asks if they look like copies."""
 
 
 class DescribingFile(TableFile):

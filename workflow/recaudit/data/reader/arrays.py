@@ -15,8 +15,8 @@ def unpack(table: Table) -> None:
     request = table.request
     for role, pick in table.picks.items():
         if pick.per_rank:
-            if not table.kept.keys().isdisjoint(pick.columns):
-                raise request.fail(f"`keep` cannot name one of {table.label(role)}, which are read as one array.")
+            if not table.named.isdisjoint(pick.columns):
+                raise request.fail(f"no setting can name one of {table.label(role)}, which are read as one array.")
             table.put(table.at(role), side_by_side([table.cells.pop(at) for at in pick.columns]))
     for role in request.schema.required:
         for at in table.key_parts(role):
@@ -62,8 +62,7 @@ def _split(table: Table, role: str, at: int) -> Cells:
 
 def _reject_uneven(table: Table, leader: str) -> None:
     """Of the arrays that are used. Those of another length that are not used are passed over."""
-    named = table.attributes if getattr(table.file, "attributes", None) else []
-    for at in sorted({*table.kept, *named, *(at for role in table.picks for at in table.key_parts(role))}):
+    for at in sorted({*table.named, *(at for role in table.picks for at in table.key_parts(role))}):
         if table.cells[at].lengths is not None:
             uneven = np.asarray(table.cells[at].lengths != table.cells[table.at(leader)].lengths)
             problem = f"'{table.header[at]}' holds another number of values than '{table.label(leader)}'. Mend the row."

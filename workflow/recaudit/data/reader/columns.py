@@ -213,6 +213,8 @@ def _guesses(request: Request, width: int, sample: Sample) -> list[Answer]:
     distinct = {number: len(set(sample(number - 1))) for number in ids[1:] if not is_time(sample(number - 1))}
     numbers = [number for number, count in distinct.items() if last != "item" or 3 * count > max(distinct.values())]
     answers = [request.answer(**{first: ids[0], last: number}) for number in numbers[:4]]
+    if len(ids) > 2:
+        answers.append(request.answer(**{first: ids[1], last: ids[0] if last == "item" else ids[2]}))
     if last == "item":
         if len(names) > 1:
             answers.append(request.answer("if only these together name an item", user=ids[0], item=names))

@@ -11,23 +11,12 @@ from recaudit.data.reader.table import Table
 from recaudit.errors import Answer
 
 MAX_ID_LENGTH = 1000
-EXPORTED_NULLS = ["NULL", "\\N", "#N/A", "<NA>", "(null)", "(not set)", str(UUID(int=0)), "#REF!", "#VALUE!", "#NAME?"]
+_NO_UUID = str(UUID(int=0))
+EXPORTED_NULLS = ["NULL", "\\N", "#N/A", "<NA>", "(null)", "(not set)", "#REF!", "#VALUE!", "#NAME?", _NO_UUID]
 OTHER_NULLS = ["null", "NA", "N/A", "NaN", "nan", "None"]  # which can also be names
-NO_ID = [
-    "undefined",
-    "none",
-    "nil",
-    "n/a",
-    "unknown",
-    "Unknown",
-    "anonymous",
-    "guest",
-    "-",
-    "?",
-    "-1",
-    "Total",
-    "TOTAL",
-]
+# These count only among users and items. As a tag, `unknown` says something.
+NO_ID = ["undefined", "none", "nil", "n/a", "unknown", "Unknown", "anonymous", "guest", "[deleted]", "-", "?", "-1"]
+NO_ID += ["Total", "TOTAL"]
 _POINT_ZERO = r"^(-?\d+)\.0+$"
 
 
@@ -40,6 +29,7 @@ def check_ids(table: Table, role: str) -> None:
         table.refuse(*table.describe(role, table.cells[at], odd, problem))
         refuse_rounded(table, role, table.cells[at])
         nulls = _likely_nulls(table.cells[at].values, OTHER_NULLS + NO_ID)
+        nulls |= is_padding(table.cells[at].values)
         if (rule := text.str.startswith("---")).any():  # as under the header of a database's printout
             nulls |= rule & (text.str.strip("-") == "")
         if table.file.nulls is None:
@@ -99,6 +89,15 @@ def refuse_rounded(table: Table, role: str, cells: Cells) -> None:
         rounded |= long
     problem = "was rounded, as spreadsheets and floats do to long numbers. Export the ids as text."
     table.refuse(*table.describe(role, cells, rounded, problem), table.request.answer("if it was not", whole_ids=False))
+
+
+def is_padding(column: pd.Categorical) -> np.ndarray:
+    """Marks the id 0 if it lies far from the other numbers, or is far more common than any."""
+    text = column.categories
+    if not (zero := text == "0").any() or len(text) <= 5:
+        return np.zeros(len(text), bool)
+    rows = np.bincount(column.codes.astype(np.int32) + 1, minlength=len(text) + 1)[1:]
+    return zero & ((text[~zero].str.len().min() > 3) | (rows > max(20, 3 * rows[~zero].max())))
 
 
 def _among(values: pd.Index, ids: pd.Index) -> np.ndarray:

@@ -1,12 +1,15 @@
 """Whether a comma, a space or another mark joins several values in a cell, or is part of one name."""
 
 import json
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from recaudit.data.reader.cells import Cells
 from recaudit.data.reader.table import Table
+
+_GUESTS = (" feat. ", " Feat. ", " ft. ", " feat ", " featuring ", " Featuring ")
 
 
 def joining_ids(table: Table, cells: Cells) -> str:
@@ -27,7 +30,7 @@ def joining_ids(table: Table, cells: Cells) -> str:
 def joining_tags(table: Table, cells: Cells) -> str:
     """A `|` always joins tags. A `;`, `,` or new line does if each item has one cell, and might if many cells hold one.
 
-    A space or a slash might if each item has one cell, and the words also come in other company.
+    A space, a slash or a `>` might if each item has one cell, and the words also come in other company.
     """
     text, items = cells.values.categories, table.text("item")
     pairs = pd.DataFrame({"item": items.codes, "cell": cells.values.codes})
@@ -38,7 +41,7 @@ def joining_tags(table: Table, cells: Cells) -> str:
             return mark
         if cells.rows_with(holds).mean() > 0.1:
             _ask(table, "tag", cells, holds, mark)
-    for mark in "/ " if one_each else "":
+    for mark in ">/ " if one_each else "":
         holds, words = text.str.contains(mark, regex=False), _pieces(text, mark)
         recur = words.duplicated(keep=False).groupby(level=0).all().reindex(range(len(text)), fill_value=False)
         if 2 * (holds & recur.to_numpy()).sum() > holds.sum():
@@ -46,19 +49,21 @@ def joining_tags(table: Table, cells: Cells) -> str:
     return ""
 
 
-def joining_names(text: pd.Index) -> str:
-    """The mark that seems to join providers or an attribute's values, if any.
+def joining_names(text: pd.Index) -> list[str]:
+    """The marks that seem to join providers or an attribute's values.
 
-    Few names hold a `|` or `;`. Many hold a comma or a slash, so there it takes pieces that also stand alone.
+    Few names hold a `|`, a `;` or a "feat.". Many hold a comma or a slash, so there it takes more pieces that also
+    stand alone.
     """
-    for mark in "|;,/":
-        holds = text.str.contains(mark, regex=False)
-        if holds.any():
-            alone = _pieces(text[holds], mark).isin(text).groupby(level=0)
-            some, every = alone.any().sum() / len(text), alone.all().sum() / len(text)
-            if (some > 0 or holds.mean() > 0.1) if mark in "|;" else (some > 0.05 or every > 0.01):
-                return mark
-    return ""
+
+    def joins(mark: str) -> bool:
+        if not (holds := text.str.contains(mark, regex=False)).any():
+            return False
+        alone = _pieces(text[holds], mark).isin(text).groupby(level=0)
+        some, every = alone.any().sum() / len(text), alone.all().sum() / len(text)
+        return (some > 0.05 or every > 0.01) if mark in ",/" else (some > 0 or holds.mean() > 0.1)
+
+    return [*islice(filter(joins, "|;,/"), 1), *filter(joins, _GUESTS)]
 
 
 def _pieces(text: pd.Index, mark: str) -> pd.Series:

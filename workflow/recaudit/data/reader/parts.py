@@ -1,5 +1,7 @@
 """The files of one table as if they were one. Columns go by name, and Hive partitions are columns too."""
 
+import filecmp
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
@@ -23,20 +25,7 @@ from recaudit.errors import Answer, AuditError
 Source: TypeAlias = Stored | pd.DataFrame
 Name: TypeAlias = tuple[str, int]  # a column's name, and how many of that name come before it
 _WORKBOOKS = (".xlsx", ".xls", ".ods")
-_OTHER_FORMATS = (
-    ".avro",
-    ".orc",
-    ".feather",
-    ".arrow",
-    ".pkl",
-    ".npy",
-    ".npz",
-    ".h5",
-    ".db",
-    ".sqlite",
-    ".tar",
-    ".tgz",
-)
+_OTHER_FORMATS = re.compile(r"\.(avro|orc|feather|arrow|pkl|npy|npz|h5|db|sqlite|tar|tgz)")
 
 
 class Parts:
@@ -46,6 +35,7 @@ class Parts:
         self.request = request
         self.parts: list[Part] = []
         self.partitions: list[dict[str, str | None]] = []
+        self.header: list[str] = []
         self._paths: list[Source] = []
         self._starts: list[int] = []  # the row at which each part begins
         if source is not None:
@@ -59,10 +49,11 @@ class Parts:
             raise request.fail("the file is empty.")
         self.has_header = self.parts[0].has_header
         self.list_columns()
+        self._refuse_copies()
 
     def list_columns(self) -> bool:
         """Gathers the parts' columns in `header`, and says whether there are new ones."""
-        before = len(getattr(self, "header", []))
+        before = len(self.header)
         self._places = [_places(part.header) for part in self.parts]
         names = {name: None for places in self._places for name in places}
         self._names = list(names | {(key.casefold(), 0): None for keys in self.partitions for key in keys})
@@ -123,6 +114,15 @@ class Parts:
             self.partitions.append(partitions)
             self._paths.append(source)
 
+    def _refuse_copies(self) -> None:
+        """Such as `plays (1).csv`. Parts with few rows or none can be equal by chance."""
+        first: dict[tuple[Path, int], Path] = {}
+        for path, part in zip(self._paths, self.parts, strict=True):
+            if isinstance(path, Path):
+                other = first.setdefault((path.parent, path.stat().st_size), path)
+                if other != path and filecmp.cmp(other, path, shallow=False) and len(part.sample(0)) > 2:
+                    raise part.request.fail(f"it is a copy of {other.name}. Remove one, or name only the other.")
+
     @staticmethod
     def _partition(keys: dict[str, str | None], name: Name) -> str | None:
         return next((value for key, value in keys.items() if (key.casefold(), 0) == name), None)
@@ -134,7 +134,7 @@ def _open(source: Source, request: Request) -> Part:
     suffix = format_suffix(source)
     if suffix in _WORKBOOKS:
         raise request.fail("workbooks cannot be read. Save the sheet as CSV UTF-8.")
-    if suffix in _OTHER_FORMATS:
+    if _OTHER_FORMATS.fullmatch(suffix):
         raise request.fail(f"{suffix} files cannot be read. Save the table as Parquet or CSV.")
     if suffix in (".parquet", ".pq"):
         return Parquet(source, request)

@@ -20,16 +20,20 @@ def read_table(
     schema: Schema,
     source: Source | None = None,
     known: Known | None = None,
+    check_columns: Callable[[Table], None] | None = None,
     check_rows: Callable[[Table], None] | None = None,
 ) -> Table:
     """`source` stands in for the path: a DataFrame, or a published file, which the user has no settings for.
 
-    `check_rows` sees the rows that `keep` leaves before their ids are checked, as other kinds of row may have none.
+    `check_columns` comes before any cell is split, so that nothing is asked of a wrong column. `check_rows` sees the
+    rows that `keep` leaves before their ids are checked, as other kinds of row may have none.
     """
     is_published = source is not None and not isinstance(source, pd.DataFrame)
     name, setting = (str(source), "") if is_published else (file.label, schema.setting)
     table = Table(Parts(Request(schema, file, name, setting, known or Known()), source))
     _drop_blank_rows(table)
+    if check_columns:
+        check_columns(table)
     unpack(table)
     for role in schema.required:
         if role != "tag":

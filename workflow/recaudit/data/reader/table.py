@@ -131,7 +131,7 @@ class Table:
         """A note for the funnel, so that no column is used or left out unseen. It holds no cell and no folder."""
         roles = [role for role in self.request.schema.usual if role in self and role not in ignored]
         used = {at for role in roles for at in self.picks[role].columns} | {*also_used}
-        used |= {*self.kept}
+        used |= self.named
         unused = list(dict.fromkeys(self.public_name(at) for at in range(len(self.header)) if at not in used))
         notes = [", ".join(f"{role} from {self.label(role)}" for role in roles)]
         if self.kept:
@@ -159,7 +159,18 @@ class Table:
             if named is None
             else [columns.position(request, "attributes", column, header) for column in named]
         )
-        needed = {*self.kept, *(at for role in self.picks for at in self.key_parts(role))}
+        once_per = getattr(self.file, "once_per", None)
+        self.named = {
+            *self.kept,
+            *(self.attributes if named else []),
+        }  # the columns that settings name, but not as roles
+        if isinstance(once_per, list):
+            self.named |= {columns.position(request, "once_per", column, header) for column in once_per}
+        needed = {
+            *(self.named - set(self.attributes)),
+            *self.kept,
+            *(at for role in self.picks for at in self.key_parts(role)),
+        }
         watched = [at for at, name in self.unused.items() if request.schema.watch(name, parts.sample(at))]
         wanted = sorted(
             {*needed, *self.attributes, *watched, *(at for pick in self.picks.values() for at in pick.columns)}

@@ -71,7 +71,8 @@ def first_rows(
         sound = [table.spelling(other) for other in columns if other not in conflicts and other not in answers]
         table.refuse(
             rows,
-            f"{role} {ids[rows.argmax()]!r} has an earlier row with another '{table.header[at]}'. Keep one.",
+            f"{role} {ids[rows.argmax()]!r} has an earlier row with another '{table.header[at]}'. Remove one, "
+            f"or choose rows with {table.request.key('keep')}.",
             *answers.get(at, [table.request.answer("to do without that column", attributes=sound)]),
         )
     return ~pd.Series(ids.codes).duplicated().to_numpy()
@@ -100,8 +101,9 @@ def _split(table: Table, at: int) -> Cells:
     if cells.lengths is not None:
         return cells
     is_sequence = names.is_sequence(table.header[at]) and at in table.unused
-    mark = " " if is_sequence else joining_names(cells.values.categories)
-    return split_at(cells, mark) if mark else cells
+    for mark in [" "] if is_sequence else joining_names(cells.values.categories):
+        cells = split_at(cells, mark)
+    return cells
 
 
 def _differs(ids: pd.Categorical, column: pd.Categorical) -> np.ndarray:

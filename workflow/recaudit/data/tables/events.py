@@ -14,8 +14,9 @@ from recaudit.errors import Answer
 MOST_KINDS = 50
 _EVENT_NAME = re.compile(
     r"(user)?(event|action|interaction|behaviou?r|activity|feedback|engagement|reaction|signal|verb|op|operation)"
-    r"(type|name|kind|code|typeid)?|(record|row|log|b)?type|kind|status|page|outcome"
+    r"(type|name|kind|code|typeid)?|(record|row|log|b)?type|kind|.*status|page|outcome"
 )
+_UNDONE_NAME = re.compile(r"(deleted|cancell?ed|refunded|returned|removed)(at|on|date|time)")
 _RATING_NAME = re.compile(r".*(rating|score|vote|feedback|thumbs?|label|reward|preference|sentiment|value)")
 _EVENT = re.compile(
     r"(song|track|video|item|page|product)?(play(ed)?|listen(ed)?|stream(ed)?|watch(ed)?|read|view(ed)?|pv|click(ed)?"
@@ -29,7 +30,7 @@ _OF_THE_PERSON = ("gender", "sex")
 def may_tell(name: str, sample: list[str]) -> bool:
     """From the first rows, whether to read the whole column: the dislikes may all be at the end."""
     values = pd.Index(list(set(sample)), dtype="str")
-    if _is_named(name, _EVENT_NAME) or _is_named(name, _RATING_NAME):
+    if any(_is_named(name, pattern) for pattern in (_EVENT_NAME, _RATING_NAME, _UNDONE_NAME)):
         return True
     if len(values) > MOST_KINDS:
         return False
@@ -39,7 +40,9 @@ def may_tell(name: str, sample: list[str]) -> bool:
 
 def ask_which_rows_are_plays(table: Table) -> None:
     """One column at a time, with an answer that settles them all."""
-    doubts = {at: doubt for at in table.watched if (doubt := _doubt(table, at))}
+    telling = (_EVENT_NAME, _NO_PLAY, _EVENT, _RATING_NAME)  # `skipped` goes before `shuffle`
+    columns = sorted(table.watched, key=lambda at: not any(_is_named(table.header[at], name) for name in telling))
+    doubts = {at: doubt for at in columns if (doubt := _doubt(table, at))}
     if doubts:
         at, (problem, answers) = next(iter(doubts.items()))
         others = [table.header[other] for other in doubts if other != at]
@@ -58,6 +61,8 @@ def _doubt(table: Table, at: int) -> tuple[str, list[Answer]] | None:
     kinds = set(comparable(values))
     if len(kinds) < 2 or plain(name) in _OF_THE_PERSON:
         return None
+    if _is_named(name, _UNDONE_NAME) and cells.is_empty.any():
+        return "is filled in some rows", [keeping(table, {at: [""]}, "for the others")]
     if len(text) <= MOST_KINDS or _is_named(name, _RATING_NAME):
         numbers = np.fmin(parse(text, "."), parse(text, ","))
         if (numbers < 0).any() and (_is_named(name, _RATING_NAME) or np.nanmax(np.abs(numbers)) <= 5):

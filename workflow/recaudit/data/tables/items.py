@@ -10,8 +10,8 @@ from recaudit.data.catalogue import Metadata
 from recaudit.data.reader import names
 from recaudit.data.reader.cells import Cells, renamed
 from recaudit.data.reader.columns import Pick
-from recaudit.data.reader.ids import refuse_rounded, whole, without_nulls
-from recaudit.data.reader.keep import is_yes_or_no
+from recaudit.data.reader.ids import is_padding, refuse_rounded, whole, without_nulls
+from recaudit.data.reader.keep import is_yes_or_no, values_of
 from recaudit.data.reader.parts import Source
 from recaudit.data.reader.read import read_table
 from recaudit.data.reader.request import MOST_ANSWERS, NONE, Known, Schema
@@ -23,6 +23,7 @@ _MAKERS = "director studio developer writer composer performer host network vend
 _MAY_PROVIDE = re.compile(
     rf"(?!(n|num|number|is|has) )(.* )?({'|'.join([*names.PROVIDERS, *_MAKERS.split()])})s?( (ids?|names?))?"
 )
+_UNKNOWN = re.compile(r"unknown(artist|author)?")
 _NO_PROVIDER = re.compile(r".*(url|country|gender|language|year|date|duration|length|type)")
 
 
@@ -120,21 +121,26 @@ def _provider_ids(table: Table, file: ItemsFile) -> pd.Categorical:
 
 
 def _placeholders(table: Table, ids: pd.Categorical) -> list[str]:
-    """An id of −1 stands for none, and so does an id of 0 that goes by several names."""
-    shared = "artist_name" in table and len(set(table.text("artist_name").codes[ids == "0"])) > 1
-    return ["-1", "0"] if shared else ["-1"]
+    """An id of −1 stands for none. So may an id of 0, and an "Unknown Artist" who has the most items."""
+    has_names = "artist_name" in table and len(set(table.text("artist_name").codes[ids == "0"])) > 1
+    unknown = [
+        name for name in values_of(Cells(ids))[:2] if _UNKNOWN.fullmatch(names.plain(name)) and (ids == name).sum() > 4
+    ]
+    return ["-1", *unknown, *(["0"] if has_names or is_padding(ids).any() else [])]
 
 
 def _ask_for_the_provider(table: Table) -> None:
     request = table.request
     their_own = "if each item is its own provider"
-    is_a_flag = "artist" in table and table.label("artist").casefold() == "label"
-    if "artist" not in table or (is_a_flag and is_yes_or_no(table.text("artist").categories)):
+    is_label = "artist" in table and names.provider_kind(table.label("artist")) == "label"  # also a name, or a class
+    if "artist" not in table or is_label:
         maybe = [
             at
-            for at, name in (table.unused | ({table.at("artist"): "label"} if is_a_flag else {})).items()
+            for at, name in table.unused.items()
             if name and not names.is_one_of(name, names.TAG) and not _NO_PROVIDER.fullmatch(names.plain(name))
         ]
+        if is_label and (maybe or is_yes_or_no(table.text("artist").categories)):
+            maybe.append(table.at("artist"))
         maybe.sort(key=lambda at: not _MAY_PROVIDE.fullmatch(_words(table.header[at])))
         if maybe:
             raise request.fail(
@@ -144,6 +150,13 @@ def _ask_for_the_provider(table: Table) -> None:
             )
     elif not table.parts.has_header and "title" in table and "title" not in request.given:
         distinct = {role: len(table.text(role).categories) for role in ITEMS.order}
+        are_years = table.text("artist").categories.str.fullmatch(r"(18|19|20)\d\d|NULL").all()
+        if are_years:
+            raise request.fail(
+                "with no header, column 2 would be the provider, but it looks like years.",
+                request.answer(their_own, artist=NONE),
+                request.answer("if it is the provider", artist=2),
+            )
         if distinct["title"] < distinct["artist"]:
             raise request.fail(
                 "with no header, column 2 would be the provider and column 3 the title, but column 3 repeats.",

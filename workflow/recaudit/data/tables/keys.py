@@ -1,6 +1,7 @@
 """Checks a key that was taken unasked against the plays. Numbers match by chance, so a match proves little."""
 
 import re
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -17,7 +18,7 @@ def known_from(log: Log) -> Known:
     return Known({"user": log.users, "item": log.items}, log.columns)
 
 
-def may_be_a_key(name: str, _: list[str]) -> bool:
+def may_be_a_key(name: str, sample: Sequence[str] = ()) -> bool:
     return bool(_ID.fullmatch(names.plain(name)))
 
 
@@ -26,23 +27,13 @@ def refuse_rival_keys(table: Table, role: str) -> None:
     ids = table.request.known.ids.get(role)
     if ids is None or role in table.request.given or len(table.key_parts(role)) > 1:
         return
-    key, name = table.text(role), names.plain(table.label(role))
-    in_plays = [names.plain(column).removesuffix("id") for column in table.request.known.columns.get(role, [])]
+    key = table.text(role)
     reach, rivals = _reach(ids, key), {}
     for at, cells in table.cells.items():
-        other, column = table.header[at], cells.first()
-        is_of_another_kind = names.provider_kind(other) or (role == "item" and names.is_one_of(other, names.USER))
-        is_index = names.plain(other).startswith(("index", "unnamed")) or not names.plain(other)
-        if at == table.at(role) or is_of_another_kind or is_index or cells.lengths is not None:
-            continue
-        is_id = may_be_a_key(other, []) or names.plain(other) in in_plays
-        is_as_fine = len(column.categories) == len(key.categories)
-        if name == "id" and in_plays != [""]:
-            enough = 0.5 if is_id or is_as_fine else None
-        else:
-            enough = None if not is_id else 0.9 if is_as_fine and name.removesuffix("id") not in in_plays else 1.1
-        if enough and (its := _reach(ids, column)) > enough * reach and not _says_the_same(column, key):
-            rivals[at] = its
+        if at != table.at(role) and cells.lengths is None and not _says_the_same(cells.values, key):
+            margin = _margin(table, role, at)
+            if margin and (its := _reach(ids, cells.values)) > margin * reach:
+                rivals[at] = its
     if rivals:
         options = {table.at(role): reach} | rivals
         shares = " or ".join(
@@ -52,17 +43,34 @@ def refuse_rival_keys(table: Table, role: str) -> None:
         raise table.request.fail(f"the {role} column could be {shares.rstrip(',')}.", *answers)
 
 
+def _margin(table: Table, role: str, at: int) -> float | None:
+    """The part of the key's reach above which this column is its rival, or None if it can be none."""
+    heading = table.header[at]
+    name, key = names.plain(heading), names.plain(table.label(role))
+    if not name or name.startswith(("index", "unnamed")) or names.provider_kind(heading):
+        return None
+    if role == "item" and names.is_one_of(heading, names.USER):
+        return None
+    in_plays = [names.plain(column).removesuffix("id") for column in table.request.known.columns.get(role, [])]
+    is_id = may_be_a_key(heading) or name in in_plays
+    is_as_fine = len(table.cells[at].values.categories) == len(table.text(role).categories)
+    is_named_as_in_plays = key.removesuffix("id") in in_plays
+    if key == "id" and not is_named_as_in_plays:  # which may well be a row number
+        return 0.5 if is_id or is_as_fine else None
+    if not is_id:
+        return None
+    return 0.9 if is_as_fine and not is_named_as_in_plays else 1.1
+
+
 def is_keyed_by_provider(table: Table) -> bool:
     """Whether the column that was taken for the item names providers, while the plays' items may be none."""
     known = table.request.known
     if not known.ids or "item" in table.request.given or not names.provider_kind(table.label("item")):
         return False
-    if [column for column in known.columns.get("item", []) if names.provider_kind(column)] == known.columns.get("item"):
+    in_plays, key = known.columns.get("item", []), table.text("item").categories
+    if in_plays and all(map(names.provider_kind, in_plays)):
         return False
-    key = table.text("item")
-    return (
-        key.categories.str.fullmatch(r"\d+").any() or (known.ids["item"].get_indexer(key.categories) >= 0).mean() < 0.5
-    )
+    return key.str.fullmatch(r"\d+").any() or (known.ids["item"].get_indexer(key) >= 0).mean() < 0.5
 
 
 def refuse_providers_as_items(table: Table, *answers: Answer) -> None:
@@ -71,11 +79,7 @@ def refuse_providers_as_items(table: Table, *answers: Answer) -> None:
             f"'{table.label('item')}' names providers, and no column is clearly the item of the plays.",
             *answers,
             table.request.answer("if the plays' items are these providers", item=table.spelling(table.picks["item"])),
-            *(
-                table.request.answer(item=table.spelling(at))
-                for at, name in table.unused.items()
-                if may_be_a_key(name, [])
-            ),
+            *(table.request.answer(item=table.spelling(at)) for at, name in table.unused.items() if may_be_a_key(name)),
         )
 
 

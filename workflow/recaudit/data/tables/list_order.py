@@ -1,5 +1,7 @@
 """What puts a served list in order: a rank, a score, or the order in which it is given."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,11 @@ from recaudit.data.reader.numbers import of_categories, parse
 from recaudit.data.reader.request import MOST_ANSWERS, NONE
 from recaudit.data.reader.table import Table
 from recaudit.errors import Answer
+
+_RIVALS = {
+    "rank": re.compile(r".*(rank|position|order|slot)|(list|slate|display|row)(index|idx|number)"),
+    "score": re.compile(r".*score"),
+}
 
 
 def ordered_by(table: Table, file: Served) -> str:
@@ -65,17 +72,24 @@ def _rank_or_score(table: Table, at: int) -> list[Answer]:
 def _doubt(table: Table, by: str) -> None:
     """Asks if another column could be meant, or if the ranks may be scores or count from the worst."""
     request, at = table.request, table.at(by)
-    endings = {"rank": ("rank", "position"), "score": ("score",)}
     rivals = [
         (role, other)
         for other, name in table.unused.items()
         for role in {"rank", by}
-        if plain(name).endswith(endings[role]) and any(map(is_number, table.parts.sample(other)))
+        if _RIVALS[role].fullmatch(plain(name)) and any(map(is_number, table.parts.sample(other)))
     ]
     if rivals:
         options = [(by, at), *sorted(rivals)[:4]]
         answers = [request.answer(**{role: table.spelling(column)}) for role, column in options]
         raise request.fail(f"the order could be that of any of {[table.header[at] for _, at in options]}.", *answers)
+    if by == "score" and table.places is not None:
+        steps = np.diff(_values(table, "score", "."))[np.diff(table.places) > 0]
+        if (steps > 0).any():
+            raise request.fail(
+                "the arrays are not in the order of their scores.",
+                request.answer("if they are as they were shown", score=NONE),
+                request.answer("if the highest score was shown first", score=table.spelling(at)),
+            )
     if by == "rank":
         ranks = _values(table, "rank")
         if (ranks[~np.isnan(ranks)] % 1).any():

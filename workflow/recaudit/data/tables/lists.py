@@ -67,7 +67,7 @@ class Slots:
 
 
 def read_slots(file: Served, setting: str, source: Source | None, known: Known) -> Slots:
-    table = read_table(file, replace(LISTS, setting=setting), source, known, _ask_what_was_shown)
+    table = read_table(file, replace(LISTS, setting=setting), source, known, check_rows=_ask_what_was_shown)
     refuse_providers_as_items(table)
     _refuse_other_items(table, known)
     by = ordered_by(table, file)

@@ -7,7 +7,7 @@ from recaudit.config.tables import TagsFile
 from recaudit.data.catalogue import Metadata
 from recaudit.data.reader import names
 from recaudit.data.reader.cells import renamed
-from recaudit.data.reader.formats.layout import is_number
+from recaudit.data.reader.formats.layout import is_numeric
 from recaudit.data.reader.ids import without_nulls
 from recaudit.data.reader.keep import is_yes_or_no, keeping, keeping_all, values_of
 from recaudit.data.reader.numbers import numbers, of_categories
@@ -28,7 +28,7 @@ TAGS = Schema(
     },
     required=("item", "tag"),
     order=("item", "tag", "weight"),
-    watch=lambda name, sample: may_be_a_key(name, sample) or is_yes_or_no(set(sample)),
+    watch=lambda name, sample: may_be_a_key(name) or is_yes_or_no(set(sample)),
 )
 
 
@@ -38,7 +38,7 @@ def read_tags(
     """item, tag and weight, and how the table was read. `described` is the item table, which links providers."""
     providers = _providers(described)
     if file.artist is not None:
-        table = read_table(file.model_copy(update={"item": file.artist}), TAGS, source, check_rows=_ask_for_the_tag)
+        table = read_table(file.model_copy(update={"item": file.artist}), TAGS, source, check_columns=_ask_for_the_tag)
         if providers is None:
             answer = table.request.answer("if the items are these providers", artist=None, item=file.artist)
             raise table.request.fail("tags by provider need dataset.items, with a column of providers.", answer)
@@ -91,28 +91,25 @@ def _ask_which_tags_apply(table: Table) -> None:
     tags, items = table.text("tag").categories, table.text("item").categories
     if table.parts.has_header and len(tags) == 2 and is_yes_or_no(tags):
         raise table.request.fail(f"'{table.label('tag')}' holds a yes or no. Save a row for each tag that an item has.")
-    columns = [*table.watched, *({table.at("weight")} - table.kept.keys() if "weight" in table else ())]
-    for at in columns:
-        values = values_of(table.cells[at])
-        if len(values) > 1 and is_yes_or_no(values):
+    weight = table.at("weight") if "weight" in table and table.at("weight") not in table.kept else None
+    has_every_pair = min(len(tags), len(items)) > 2 and len(table) == len(tags) * len(items)
+    for at in [*table.watched, *([] if weight is None else [weight])]:
+        values, answers = values_of(table.cells[at]), []
+        if is_yes_or_no(values):
             answers = [keeping(table, {at: [value]}, "") for value in values[:2]]
-        elif len(values) > 1 and at not in table.watched and min(len(tags), len(items)) > 2:
-            if len(table) != len(tags) * len(items):
-                continue
+        elif at == weight and has_every_pair:
             middle = float(np.nanmedian(of_categories(table, "weight", table.cells[at])))
             answers = [keeping(table, {at: {"at_least": middle}}, "or another limit")]
-        else:
-            continue
-        problem = f"'{table.header[at]}' may say that some rows' tags do not apply. Say which rows to keep."
-        raise table.request.fail(problem, *answers, keeping_all(table, [at], "if all do"))
+        if answers and len(values) > 1:
+            problem = f"'{table.header[at]}' may say that some rows' tags do not apply. Say which rows to keep."
+            raise table.request.fail(problem, *answers, keeping_all(table, [at], "if all do"))
 
 
 def _ask_for_the_tag(table: Table) -> None:
-    if not table.parts.has_header and "weight" in table and "weight" not in table.request.given:
-        sample = table.parts.sample(table.at("weight"))
-        if 2 * sum(map(is_number, sample)) < len(sample):
-            raise table.request.fail(
-                "with no header, column 2 would be the tag and column 3 its weight, but that holds no numbers.",
-                table.request.answer("if column 3 is the tag", tag=3),
-                table.request.answer("if column 2 is", weight=NONE),
-            )
+    is_by_place = not table.parts.has_header and "weight" in table and "weight" not in table.request.given
+    if is_by_place and not is_numeric(table.parts.sample(table.at("weight"))):
+        raise table.request.fail(
+            "with no header, column 2 would be the tag and column 3 its weight, but that holds no numbers.",
+            table.request.answer("if column 3 is the tag", tag=3),
+            table.request.answer("if column 2 is", weight=NONE),
+        )

@@ -11,7 +11,7 @@ from collections import Counter
 from recaudit.config.tables import SPACES
 from recaudit.data.reader.columns import is_header
 from recaudit.data.reader.formats.part import Empty
-from recaudit.data.reader.names import USER, is_one_of
+from recaudit.data.reader.names import ITEM, USER, is_one_of
 from recaudit.data.reader.request import NONE, Request
 
 DELIMITERS = ("\t", ";", ",", "::", "|", SPACES, " ")  # of two that fit alike, the earlier wins
@@ -53,7 +53,7 @@ def _find_header(heads: dict[str, list[Row]], request: Request) -> tuple[str, in
     by_name = any(not str(column).isdigit() and column != NONE for column in given)
     columns = list(zip(first, *rest, strict=False))
     like_names = any(map(_labels_numbers, columns)) or (width > 2 and first == list(map(str, range(width))))
-    like_names = like_names or is_one_of(first[0], USER)
+    like_names = like_names or is_one_of(first[0], f"{USER} {ITEM}")
     like_data = any(is_number(top) or (top and top in below) for top, *below in columns)
     if header or by_name or (like_names and not like_data):
         return by_fit[0], at
@@ -81,6 +81,12 @@ def _refuse_two_delimiters(heads: dict[str, list[Row]], best: str, request: Requ
 
 def is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?", cell))
+
+
+def is_numeric(sample: list[str]) -> bool:
+    """Whether most of these cells are numbers, or arrays of them."""
+    cells = [cell.strip("[]{}").split(", ")[0] for cell in sample if cell]
+    return 2 * sum(map(is_number, cells)) > len(cells)
 
 
 def split_unquoted(line: str, delimiter: str) -> list[str]:

@@ -8,7 +8,7 @@ import json
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, TextIO
 
 import pyarrow as pa
 
@@ -68,10 +68,7 @@ class Json(Part):
 
     def _records(self) -> Iterator[tuple[int, dict[str, Any]]]:
         with open_text(self.path, self.request.file.encoding) as text:
-            if self.is_lines:
-                values = ((line, _decoded(content)) for line, content in enumerate(text, start=1) if content.strip())
-            else:
-                values = (entry for entry in enumerate(self._document(text.read(MAX_DOCUMENT)), start=1))
+            values = _lines(text) if self.is_lines else enumerate(self._document(text.read(MAX_DOCUMENT)), start=1)
             for number, record in values:
                 if isinstance(record, dict):
                     yield number, record
@@ -108,6 +105,18 @@ class Json(Part):
         """And not the names of columns: they are many, hold digits, or are ids of the plays."""
         known = self.request.known.ids.get(self.request.schema.required[0], ())
         return len(keys) > 50 or 2 * sum(key in known or any(map(str.isdigit, key)) for key in keys) > len(keys)
+
+
+def _lines(text: TextIO) -> Iterator[tuple[int, Any]]:
+    """The value of each line that is not blank. Many are decoded as one array, unless one of them is at fault."""
+    first = 1
+    while lines := text.readlines(1 << 16):
+        values = _decoded(f"[{','.join(lines)}]")
+        if values is not None and len(values) == len(lines):
+            yield from enumerate(values, start=first)
+        else:
+            yield from ((number, _decoded(line)) for number, line in enumerate(lines, start=first) if line.strip())
+        first += len(lines)
 
 
 def _decoded(line: str) -> Any:

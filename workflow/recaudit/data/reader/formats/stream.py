@@ -21,7 +21,7 @@ Stored = Path | zipfile.Path
 MAX_BYTES = 64 << 30
 MAX_ROWS = 1_000_000_000
 BLOCK_BYTES, BLOCK_LINES = 2 << 20, 30_000
-DAMAGED = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+DAMAGED = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError)  # the last: a locked zip
 
 
 def _only_member(file: Any) -> str:
