@@ -94,6 +94,16 @@ def test_rows_that_may_be_no_plays_need_an_answer_however_far_down(put, column, 
     assert read(f"plays.csv --set dataset.interactions.keep.{column}=all").size == (6, 13, 30)
 
 
+def test_a_few_words_that_differ_from_row_to_row_are_asked_about_unless_their_name_explains_them(put):
+    rows = [(user, item, word) for user, item, _ in ROWS for word in ("abgespielt", "abgespielt", "weiter")]
+    put("plays.csv", "user,item,Aktion", *rows)
+    assert answered("plays.csv", ("'Aktion' holds", "abgespielt")).log.plays.sum() == 48
+    put("plays.csv", "user,item,device", *rows)
+    assert read("plays.csv").log.plays.sum() == 72
+    put("plays.csv", "user,item,Abo", *((user, item, "ab"[user % 2]) for user, item, _ in rows))
+    assert read("plays.csv").log.plays.sum() == 72
+
+
 def test_keep_takes_what_yaml_makes_of_a_value_and_refuses_a_misspelt_one(put):
     put("plays.csv", "user,item,done,how", "u,a,Yes,stream", "u,b,No,stream", "u,c,Yes,radio", ",,Yes,login")
     keep = "plays.csv --set 'dataset.interactions.keep={done: yes, how: [%s]}'"
@@ -122,8 +132,9 @@ def test_no_note_names_a_key_that_may_be_a_user(put):
         ("at,genre", lambda n: [(f"2024-01-0{day + 1}", tag) for day in range(n) for tag in ("rock", "pop")], '"at"'),
         ("play_count,at", lambda n: [(n, f"2024-01-0{day + 1}") for day in range(n)], "[]"),
         ("play_count,at", lambda n: [(day + 1, f"2024-01-0{day + 1}") for day in range(n)], "[]"),
+        ("play_count,at", lambda n: [(day + 1, f"2024-01-0{day + 1}") for day in [*range(1, n), 0]], "[]"),
     ],
-    ids=["counts joined to tags", "plays joined to tags", "a total on each play", "a running total"],
+    ids=["counts joined to tags", "plays joined to tags", "a total on each play", "a running total", "unsorted"],
 )
 def test_copies_of_a_row_do_not_add_up(put, header, copies, choice):
     put("log.csv", f"user,item,{header}", *((user, item, *rest) for user, item, n in ROWS for rest in copies(n)))
@@ -261,7 +272,15 @@ LIST_SHAPES = {
     "wide.csv": ["user_id,item_1,item_2,item_3", *((user, *items) for user, items in LISTS.items())],
     "scores.tsv": ["\t".join(map(str, row)) for row in SCORED],
     "rank-zero.csv": ["user,item,rank,score", *((user, item, 0, score) for user, item, score in SCORED[::-1])],
-    "masked.csv": ["user,item,score", "11,101,-inf", "12,103,NaN", "13,105,", "14,107,-3.4028235e+38", *SCORED],
+    "masked.csv": [
+        "user,item,score",
+        "11,101,-inf",
+        "12,103,NaN",
+        "13,105,",
+        "14,107,-3.4028235e+38",
+        "15,109,-1e9",
+        *SCORED,
+    ],
     "map.json": [str({str(user): items for user, items in LISTS.items()}).replace("'", '"')],
 }
 
@@ -275,7 +294,7 @@ def test_lists_in_each_shape(put, name):
         pd.DataFrame({"userId": list(LISTS), "recommendations": structs}).to_parquet(name)
     found = read(f"plays.csv --lists {name}")
     assert found.lists["served"] == SLOTS
-    assert found.list_funnels["served"]["rows"].tolist()[:2] == [22 if name == "masked.csv" else 18, 18]
+    assert found.list_funnels["served"]["rows"].tolist()[:2] == [23 if name == "masked.csv" else 18, 18]
 
 
 @pytest.mark.parametrize("order", ["score", "rank"])
@@ -301,7 +320,15 @@ def test_the_funnel_of_lists_names_the_columns_left_out(put):
 
 
 @pytest.mark.parametrize(
-    "cell", ["\"['Band 1', 'Band 2']\"", "Band 1;Band 2", "Band 1|Band 2", "Band 1 feat. X", '"Band 1, Band 2"']
+    "cell",
+    [
+        "\"['Band 1', 'Band 2']\"",
+        "Band 1;Band 2",
+        "Band 1|Band 2",
+        "Band 1 feat. X",
+        "Band 1 & Band 2",
+        '"Band 1, Band 2"',
+    ],
 )
 def test_several_providers_are_not_taken_for_one_name(put, cell):
     put("items.csv", "item,artists", f"101,{cell}", *((item, f"Band {item % 4}") for item in ITEMS[1:]))

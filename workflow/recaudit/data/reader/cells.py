@@ -93,6 +93,13 @@ def as_key(parts: list[pd.Categorical]) -> pd.Categorical:
     return key
 
 
+def differs(ids: pd.Categorical, column: pd.Categorical) -> np.ndarray:
+    """Marks the rows whose value is not that of their id's first row."""
+    first = np.empty(len(ids.categories), column.codes.dtype)
+    first[ids.codes[::-1]] = column.codes[::-1]
+    return first[ids.codes] != column.codes
+
+
 def _escaped(part: pd.Categorical) -> pd.Categorical:
     return part.rename_categories(part.categories.str.replace(r"([|\\])", r"\\\1", regex=True))
 

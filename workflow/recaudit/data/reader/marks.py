@@ -9,6 +9,7 @@ import pandas as pd
 from recaudit.data.reader.cells import Cells
 from recaudit.data.reader.table import Table
 
+_IN_NAMES = (",", "/", " & ")
 _GUESTS = (" feat. ", " Feat. ", " ft. ", " feat ", " featuring ", " Featuring ")
 
 
@@ -52,7 +53,7 @@ def joining_tags(table: Table, cells: Cells) -> str:
 def joining_names(text: pd.Index) -> list[str]:
     """The marks that seem to join providers or an attribute's values.
 
-    Few names hold a `|`, a `;` or a "feat.". Many hold a comma or a slash, so there it takes more pieces that also
+    Few names hold a `|`, a `;` or a "feat.". Many hold a comma, a slash or an `&`, so there it takes more pieces that also
     stand alone.
     """
 
@@ -61,9 +62,9 @@ def joining_names(text: pd.Index) -> list[str]:
             return False
         alone = _pieces(text[holds], mark).isin(text).groupby(level=0)
         some, every = alone.any().sum() / len(text), alone.all().sum() / len(text)
-        return (some > 0.05 or every > 0.01) if mark in ",/" else (some > 0 or holds.mean() > 0.1)
+        return (some > 0.05 or every > 0.01) if mark in _IN_NAMES else (some > 0 or holds.mean() > 0.1)
 
-    return [*islice(filter(joins, "|;,/"), 1), *filter(joins, _GUESTS)]
+    return [*islice(filter(joins, ("|", ";", *_IN_NAMES)), 1), *filter(joins, _GUESTS)]
 
 
 def _pieces(text: pd.Index, mark: str) -> pd.Series:

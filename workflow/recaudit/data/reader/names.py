@@ -8,7 +8,7 @@ _SAYS_LITTLE = ("id", "name", "title", "count", "counts", "weight", "views")  # 
 
 # Earlier `|` groups win over later ones. Two columns of one group are two readings.
 USER = (
-    "userid user listenerid customerid memberid accountid visitorid viewerid readerid reviewerid uid"
+    "userid user listenerid customerid memberid accountid profileid visitorid viewerid readerid reviewerid uid"
     "| listener customer member account visitor viewer reader | username"
 )
 ITEM = (

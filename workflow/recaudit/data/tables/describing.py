@@ -9,7 +9,7 @@ from recaudit.config.tables import DescribingFile
 from recaudit.data.attributes import Attributes
 from recaudit.data.reader import names
 from recaudit.data.reader.arrays import refuse_objects
-from recaudit.data.reader.cells import Cells
+from recaudit.data.reader.cells import Cells, differs
 from recaudit.data.reader.ids import EXPORTED_NULLS
 from recaudit.data.reader.marks import joining_names
 from recaudit.data.reader.splitting import are_objects, split_at, with_arrays
@@ -50,7 +50,7 @@ def attribute_columns(
         split = table.cells[at] if file.several == "whole" else _split(table, at)
         if file.several != "first" and split.lengths is not None and split.lengths.max() > 1:
             table.notes.append(f"not grouped by {table.header[at]}, which holds several values in a cell")
-        elif len(np.unique(ids.codes[_differs(ids, column := split.first())])) > max(1, len(ids.categories) / 20):
+        elif len(np.unique(ids.codes[differs(ids, column := split.first())])) > max(1, len(ids.categories) / 20):
             table.notes.append(f"not grouped by {table.header[at]}, which differs between the rows of one {role}")
         elif 2 <= len(column.categories) < len(ids.categories):
             found[at] = _known(column, file)
@@ -65,7 +65,7 @@ def first_rows(
     `answers` are for the columns that are no attributes.
     """
     ids = table.text(role)
-    conflicts = {at: rows for at, column in columns.items() if (rows := _differs(ids, column)).any()}
+    conflicts = {at: rows for at, column in columns.items() if (rows := differs(ids, column)).any()}
     if conflicts:
         at, rows = next(iter(conflicts.items()))
         sound = [table.spelling(other) for other in columns if other not in conflicts and other not in answers]
@@ -104,10 +104,3 @@ def _split(table: Table, at: int) -> Cells:
     for mark in [" "] if is_sequence else joining_names(cells.values.categories):
         cells = split_at(cells, mark)
     return cells
-
-
-def _differs(ids: pd.Categorical, column: pd.Categorical) -> np.ndarray:
-    """Marks the rows whose value is not that of their id's first row."""
-    first = np.empty(len(ids.categories), column.codes.dtype)
-    first[ids.codes[::-1]] = column.codes[::-1]
-    return first[ids.codes] != column.codes

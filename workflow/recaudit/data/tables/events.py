@@ -5,13 +5,16 @@ import re
 import numpy as np
 import pandas as pd
 
+from recaudit.data.reader.cells import differs
+from recaudit.data.reader.columns import is_time
+from recaudit.data.reader.formats.layout import is_numeric
 from recaudit.data.reader.keep import comparable, is_yes_or_no, keeping, keeping_all, values_of
 from recaudit.data.reader.names import endings, plain
 from recaudit.data.reader.numbers import parse
 from recaudit.data.reader.table import Table
 from recaudit.errors import Answer
 
-MOST_KINDS = 50
+MOST_KINDS, FEW_KINDS = 50, 4
 _EVENT_NAME = re.compile(
     r"(user)?(event|action|interaction|behaviou?r|activity|feedback|engagement|reaction|signal|verb|op|operation)"
     r"(type|name|kind|code|typeid)?|(record|row|log|b)?type|kind|.*status|page|outcome"
@@ -24,6 +27,11 @@ _EVENT = re.compile(
     r"|start|stop|pause|complete|thumbs?up)"
 )
 _NO_PLAY = re.compile(r"(song|track|video|item)?(dislike[ds]?|skip(ped)?|impression|thumbs?down|hide|ban|refund)")
+_CIRCUMSTANCE = re.compile(
+    r".*(device|platform|os|browser|agent|client|app|version|source|origin|context|surface|referrer|channel|network"
+    r"|connection|quality|format|country|city|region|market|language|locale|currency|day|month|season|plan|level|tier"
+    r"|split|fold|part|arm|variant|policy|note|comment|genre|tag|category)s?(type|name|code|ofweek)?|reason.*"
+)
 _OF_THE_PERSON = ("gender", "sex")
 
 
@@ -35,7 +43,11 @@ def may_tell(name: str, sample: list[str]) -> bool:
     if len(values) > MOST_KINDS:
         return False
     is_small = is_yes_or_no(values[~(np.abs(parse(values, ".")) <= 10)])
-    return is_small or any(_EVENT.fullmatch(word) or _NO_PLAY.fullmatch(word) for word in map(plain, values))
+    return (
+        is_small
+        or _may_be_a_code(name, list(values))
+        or any(_EVENT.fullmatch(word) or _NO_PLAY.fullmatch(word) for word in map(plain, values))
+    )
 
 
 def ask_which_rows_are_plays(table: Table) -> None:
@@ -72,11 +84,26 @@ def _doubt(table: Table, at: int) -> tuple[str, list[Answer]] | None:
     words = [plain(value) for value in values if value]
     is_event = _is_named(name, _EVENT_NAME) or any(map(_NO_PLAY.fullmatch, words))
     is_event = is_event or 2 * sum(map(bool, map(_EVENT.fullmatch, words))) >= len(words)
+    is_event = is_event or (_may_be_a_code(name, values) and _is_of_the_row(table, at))
     if is_yes_or_no(values) or (is_event and len(text) <= MOST_KINDS):
         offered = [value for value in values if not _NO_PLAY.fullmatch(plain(value))]
         likely = sorted(offered, key=lambda value: not re.search("play|listen|stream|watch", value.casefold()))
         return f"holds {values[:10]}", [keeping(table, {at: [value]}, "") for value in likely[:4]]
     return None
+
+
+def _may_be_a_code(name: str, values: list[str]) -> bool:
+    """A few words under a name that we do not know, perhaps in another language."""
+    are_words = not is_numeric(values) and not is_time([value for value in values if value] or [""])
+    return len(values) <= FEW_KINDS and are_words and not _is_named(name, _CIRCUMSTANCE)
+
+
+def _is_of_the_row(table: Table, at: int) -> bool:
+    """Whether it differs among the rows of a user and among those of an item. A partition only sorts the rows."""
+    if len(table) < 50 or any(table.header[at] in keys for keys in table.parts.partitions):
+        return False
+    column = table.cells[at].first()
+    return all(differs(table.cells[table.at(role)].values, column).any() for role in ("user", "item"))
 
 
 def _is_named(name: str, pattern: re.Pattern[str]) -> bool:

@@ -22,6 +22,7 @@ from recaudit.errors import Answer
 
 MOST_LISTS = 50
 LOWEST_SCORE = -3.4e38  # `implicit` pads with the lowest float32
+MASK = -1e9  # and neural models with this, beside scores that are far smaller in size
 _MASKED = ("-inf", "-infinity")
 _NO_SCORE = ("nan", "-nan", "na", "n/a", "<na>", "null", "none", "\\n")
 _NAMES_A_LIST = re.compile(
@@ -133,7 +134,9 @@ def _drop_unserved(table: Table, by: str) -> None:
     """Libraries pad a short list with masked items. Beside ranks, an empty score is only one that was not logged."""
     cells = table.cells[table.at("score")]
     text = cells.values.categories.str.casefold()
-    masked = text.isin(_MASKED) | (parse(text, ".") <= LOWEST_SCORE)
+    scores = parse(text, ".")
+    usual = np.abs(scores[scores > MASK]).max(initial=0)
+    masked = text.isin(_MASKED) | (scores <= LOWEST_SCORE) | ((scores <= MASK) & (0 < usual < -MASK / 1000))
     unscored = cells.rows_with(text.isin(_NO_SCORE)) | cells.is_empty
     table.drop(cells.rows_with(masked) | (unscored & (by == "score")), "rows with a score of −inf or NaN left out")
 

@@ -8,6 +8,7 @@ import numpy as np
 from recaudit.config.tables import InteractionsFile
 from recaudit.data.log import Interactions
 from recaudit.data.reader import names
+from recaudit.data.reader.cells import differs
 from recaudit.data.reader.columns import is_time
 from recaudit.data.reader.formats.layout import is_numeric
 from recaudit.data.reader.keep import keeping
@@ -99,11 +100,10 @@ def _doubt_on_counts(table: Table, plays: np.ndarray) -> str:
         return "has one number for a whole array of items"
     if names.plain(table.label("plays")) != "plays" and len(table.text("plays").categories) > 2:
         for role in PLAYS.required:
-            ids, head = table.text(role), slice(100_000)
-            of_id = np.zeros(len(ids.categories), plays.dtype)
-            of_id[ids.codes[head]] = plays[head]
-            if len(plays) >= 2 * len(of_id) + 20 and (of_id[ids.codes[head]] == plays[head]).all():
-                of_id[ids.codes] = plays
-                if (of_id[ids.codes] == plays).all():
-                    return f"is the same in all rows of each {role}, so it may be a total or an id"
+            ids = table.text(role)
+            is_same = not any(
+                differs(ids[rows], table.text("plays")[rows]).any() for rows in (slice(100_000), slice(None))
+            )
+            if is_same and len(plays) >= 2 * len(ids.categories) + 20:
+                return f"is the same in all rows of each {role}, so it may be a total or an id"
     return ""

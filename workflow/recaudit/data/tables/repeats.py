@@ -12,6 +12,7 @@ from recaudit.data.reader.table import Table
 
 MOST_ROWS = 200_000  # that are looked at: all those of a share of the users
 ENOUGH = 10  # repeats, for a pattern in their counts to mean anything
+_RUNNING = "with counts that only rise or only fall, as totals do"
 _OF_ONE_PLAY = re.compile(r"(event|play|listen|stream|interaction|scrobble|row)?(id|uuid)")
 
 
@@ -41,7 +42,9 @@ def _ask_about_copies(table: Table, plays: np.ndarray) -> None:
     pairs = users[rows].astype(np.int64) << 32 | items[rows]
     order = np.argsort(pairs, kind="stable")
     again = np.flatnonzero(np.diff(pairs[order]) == 0)
-    if doubt := _doubt(table, plays, rows[order[again]], rows[order[again + 1]]):
+    by_count = plays[rows][np.lexsort((plays[rows], pairs))]
+    is_running = len(again) >= 3 * ENOUGH and (np.diff(by_count)[again] == 1).all()  # in whatever order the rows are
+    if doubt := _RUNNING if is_running else _doubt(table, plays, rows[order[again]], rows[order[again + 1]]):
         request = table.request
         plays_of = [
             at
@@ -72,5 +75,5 @@ def _doubt(table: Table, plays: np.ndarray, earlier: np.ndarray, later: np.ndarr
     if len(steps) >= ENOUGH and np.mean(steps == 0) > 0.9:
         return "with the same count"
     if np.count_nonzero(steps) >= ENOUGH and abs(steps.sum()) == np.count_nonzero(steps):
-        return "with counts that only rise or only fall, as totals do"
+        return _RUNNING
     return ""
