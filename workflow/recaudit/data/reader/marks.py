@@ -53,8 +53,8 @@ def joining_tags(table: Table, cells: Cells) -> str:
 def joining_names(text: pd.Index) -> list[str]:
     """The marks that seem to join providers or an attribute's values.
 
-    Few names hold a `|`, a `;` or a "feat.". Many hold a comma, a slash or an `&`, so there it takes more pieces that also
-    stand alone.
+    Few names hold a `|`, a `;` or a "feat.". Many hold a comma, a slash or an `&`, so there it takes more pieces
+    that also stand alone.
     """
 
     def joins(mark: str) -> bool:
