@@ -337,6 +337,8 @@ def test_several_providers_are_not_taken_for_one_name(put, cell):
 
 
 def test_names_with_marks_in_them_are_names(put):
+    put("items.csv", "item,artist", "101,[unknown]", "102,{{ 7*7 }}", "103,=cmd|x")
+    assert list(read("plays.csv --items items.csv").providers.values())[:3] == ["[unknown]", "{{ 7*7 }}", "=cmd|x"]
     names = ["Earth, Wind & Fire", "AC/DC", "[unknown]", "Sunn O)))", "(hed) p.e.", "{fields}", "Tolkien, J. R. R."]
     put("items.csv", "item,artist", *(f'{item},"{name}"' for item, name in zip(ITEMS, names, strict=False)))
     assert list(read("plays.csv --items items.csv").providers.values())[:7] == names

@@ -62,7 +62,9 @@ def joining_names(text: pd.Index) -> list[str]:
             return False
         alone = _pieces(text[holds], mark).isin(text).groupby(level=0)
         some, every = alone.any().sum() / len(text), alone.all().sum() / len(text)
-        return (some > 0.05 or every > 0.01) if mark in _IN_NAMES else (some > 0 or holds.mean() > 0.1)
+        return (
+            (some > 0.05 or every > 0.01) if mark in _IN_NAMES else (some > 0 or holds.sum() >= max(3, len(text) / 10))
+        )
 
     return [*islice(filter(joins, ("|", ";", *_IN_NAMES)), 1), *filter(joins, _GUESTS)]
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from recaudit.data.reader.cells import Cells, CellsReader, in_arrow
 from recaudit.data.reader.formats.values import OBJECT, lengths_of, lists_of
+from recaudit.data.reader.ids import EXPORTED_NULLS, OTHER_NULLS
 
 CELLS_AT_ONCE = 10_000
 _BREAK = "\x1f"
@@ -23,7 +24,7 @@ _OBJECTS = (
     r"""\{\s*(?:"[^"]*"|'[^']*'|\w+)\s*(?::|=|->).*\}""",  # {"id": 1}
     r"\[\s*(?:[\[{]|\w*\().*[,:=].*[\]})]\s*\]",  # an array of these, of arrays or of pairs
     r"\[.*\s\.\.\.,?\s.*\]",  # an array that was cut short when it was printed
-    r"(?:<[^<>]+>){2,}",
+    r"(?:<[\w.#+-]+>){2,}",  # tags as Stack Exchange exports them
     r"(?:c|array|tensor|List|WrappedArray|ArrayBuffer|Row)\(.*\)",
 )
 _PAIRS = r"\w+:[\d.]+(?:[ ,;|]+\w+:[\d.]+)+"  # item:count
@@ -48,7 +49,7 @@ def with_arrays(cells: Cells) -> Cells:
     text = cells.values.categories
     closed = _is_closed(text)
     bracketed = closed & (text.str.startswith("[") | text.str.startswith("{"))
-    if bracketed.sum() > max(1, len(text) - 3) or bracketed.all():  # all, but for a null word or two
+    if bracketed.any() and text[~bracketed].isin(EXPORTED_NULLS + OTHER_NULLS).all():
         is_array = bracketed & ~_matching(text, bracketed, _GUID)
     else:
         is_array = _matching(text, closed, _SURELY_ARRAY)

@@ -130,8 +130,7 @@ class Table:
     def how_it_was_read(self, also_used: Collection[int] = (), ignored: Collection[str] = ()) -> str:
         """A note for the funnel, so that no column is used or left out unseen. It holds no cell and no folder."""
         roles = [role for role in self.request.schema.usual if role in self and role not in ignored]
-        used = {at for role in roles for at in self.picks[role].columns} | {*also_used}
-        used |= self.named
+        used = {at for role in roles for at in self.picks[role].columns} | {*also_used} | self.named
         unused = list(dict.fromkeys(self.public_name(at) for at in range(len(self.header)) if at not in used))
         notes = [", ".join(f"{role} from {self.label(role)}" for role in roles)]
         if self.kept:
@@ -153,28 +152,17 @@ class Table:
         else:
             self.picks = columns.by_position(request, header, parts.sample)
         self.kept = {columns.position(request, "keep", name, header): rule for name, rule in self.file.keep.items()}
-        named = getattr(self.file, "attributes", [])
-        self.attributes = (
-            [at for at, name in self.unused.items() if name]
-            if named is None
-            else [columns.position(request, "attributes", column, header) for column in named]
-        )
-        once_per = getattr(self.file, "once_per", None)
-        self.named = {
-            *self.kept,
-            *(self.attributes if named else []),
-        }  # the columns that settings name, but not as roles
+        attributes, once_per = getattr(self.file, "attributes", []), getattr(self.file, "once_per", None)
+        chosen = [columns.position(request, "attributes", column, header) for column in attributes or []]
+        self.attributes = [at for at, name in self.unused.items() if name] if attributes is None else chosen
+        deciding = {*self.kept}  # the columns that decide which rows count
         if isinstance(once_per, list):
-            self.named |= {columns.position(request, "once_per", column, header) for column in once_per}
-        needed = {
-            *(self.named - set(self.attributes)),
-            *self.kept,
-            *(at for role in self.picks for at in self.key_parts(role)),
-        }
-        watched = [at for at, name in self.unused.items() if request.schema.watch(name, parts.sample(at))]
-        wanted = sorted(
-            {*needed, *self.attributes, *watched, *(at for pick in self.picks.values() for at in pick.columns)}
-        )
+            deciding |= {columns.position(request, "once_per", column, header) for column in once_per}
+        self.named = deciding | {*chosen}  # by a setting, but not for a role
+        needed = deciding | {at for role in self.picks for at in self.key_parts(role)}
+        with_a_role = {at for pick in self.picks.values() for at in pick.columns}
+        watched = {at for at, name in self.unused.items() if request.schema.watch(name, parts.sample(at))}
+        wanted = sorted(needed | with_a_role | watched | {*self.attributes})
         self.cells = dict(zip(wanted, _encode(parts, wanted, needed), strict=True))
 
 
