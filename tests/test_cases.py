@@ -104,6 +104,12 @@ def test_a_few_words_that_differ_from_row_to_row_are_asked_about_unless_their_na
     assert read("plays.csv").log.plays.sum() == 72
 
 
+def test_usual_further_columns_raise_no_question(put):
+    rows = [(u, i, 1700017853000000 + u * i + n, ("ios", "web")[n], f"5.{n}.0") for u, i, _ in ROWS for n in (0, 1, 1)]
+    put("plays.csv", "user,item,at,device.category,app_version", *rows)
+    assert read("plays.csv").log.plays.sum() == 72
+
+
 def test_keep_takes_what_yaml_makes_of_a_value_and_refuses_a_misspelt_one(put):
     put("plays.csv", "user,item,done,how", "u,a,Yes,stream", "u,b,No,stream", "u,c,Yes,radio", ",,Yes,login")
     keep = "plays.csv --set 'dataset.interactions.keep={done: yes, how: [%s]}'"
@@ -260,8 +266,8 @@ def test_movielens_1m(put):
     assert found.providers["101"] == "Marée, La 101"
 
 
-@pytest.mark.parametrize("row", ["{}  {}  {}", "  {:>4} {:>9} {} "])
-def test_runs_of_spaces(put, row):
+@pytest.mark.parametrize("row", ["{}  {}  {}", "  {:>4} {:>9} {} ", "{}<SEP>{}<SEP>{}"])
+def test_runs_of_spaces_and_other_long_delimiters(put, row):
     put("ratings.txt", *(row.format(*cells) for cells in ROWS))
     assert read("ratings.txt").plays == read("plays.csv").plays
 
@@ -381,6 +387,7 @@ def test_an_object_is_refused(put, cell, option, header):
             ["user,content_id,media_type", "u,27,movie", "v,27,tv"],
             "content_id has come up with another media_type",
         ),
+        ("t.csv", ["user,recording_msid,track_name", "u,r1,Intro", "u,r2,Intro"], "another recording_msid"),
         ("t.csv", ["user,series,episode", "u,Lost,1", "v,Dark,1"], "episode has come up with another series"),
         ("t.csv", ["user,item", *(f'{user},"[0, 0, 0, {user + 1}]"' for user in range(9))], "'0' may mean"),
         ("t.csv", ["user,item", *((user, 1) for user in (0, *range(10_001, 10_009)))], "'0' may mean"),

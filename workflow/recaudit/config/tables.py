@@ -34,8 +34,8 @@ class TableFile(Settings):
     encoding: str = "utf-8"
     """Such as `cp1252` or `utf-16`, as some spreadsheets save."""
     delimiter: Annotated[str, Field(pattern=rf"^([\t -~]|[:|;~^]{{2,3}}|<SEP>|{SPACES})$")] | None = None
-    """Found unasked among comma, semicolon, tab, `::`, `|`, a space, and `spaces` for any run of them. `||` and
-    `<SEP>` can be set."""
+    """Found unasked among comma, semicolon, tab, `::`, `<SEP>`, `|`, a space, and `spaces` for any run of them.
+    Others, such as `||`, can be set."""
     header: bool | None = None
     """Whether a row names the columns. Found unasked where that is certain."""
     quotes: bool | None = None

@@ -11,7 +11,7 @@ from recaudit.errors import Answer, nearest
 
 Sample = Callable[[int], list[str]]  # a column's first cells
 _DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d(\W.*|T.*)?|\d\d?[./]\d\d?[./]\d{4}.*")
-_TIME = re.compile(rf"{_DATE.pattern}|[89]\d{{8}}|1\d{{9}}(\d{{3}})?")
+_TIME = re.compile(rf"{_DATE.pattern}|[89]\d{{8}}|1\d{{9}}(\d{{3}}){{0,3}}")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from recaudit.data.reader.table import Table
 from recaudit.data.tables.keys import may_be_a_key
 
 _KIND = re.compile(r"(item|media|content|product|entity)(type|kind)")
-_OF_A_TITLE = re.compile(r"series(id|name|title)?|season|(release)?year|imdb(id)?")
+_OF_A_TITLE = re.compile(r"series(id|name|title)?|season|(release)?year|imdb(id)?|.*(recording|track|song).*(id|uri)")
 
 
 def may_tell_items_apart(name: str, sample: list[str]) -> bool:

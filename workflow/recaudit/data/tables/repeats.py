@@ -18,7 +18,8 @@ _OF_ONE_PLAY = re.compile(r"(event|play|listen|stream|interaction|scrobble|row)?
 
 def may_be_joined_in(name: str) -> bool:
     """A join with the item's tags or artists repeats each play."""
-    return names.is_one_of(name, names.TAG) or bool(names.provider_kind(name))
+    is_of_the_device = names.plain(name).startswith(("device", "event", "app"))  # as in `device.category`
+    return (names.is_one_of(name, names.TAG) and not is_of_the_device) or bool(names.provider_kind(name))
 
 
 def count_once(table: Table, file: InteractionsFile, plays: np.ndarray) -> np.ndarray:

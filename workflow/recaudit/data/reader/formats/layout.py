@@ -14,8 +14,9 @@ from recaudit.data.reader.formats.part import Empty
 from recaudit.data.reader.names import ITEM, USER, is_one_of
 from recaudit.data.reader.request import NONE, Request
 
-DELIMITERS = ("\t", ";", ",", "::", "|", SPACES, " ")  # of two that fit alike, the earlier wins
+DELIMITERS = ("<SEP>", "\t", ";", ",", "::", "|", SPACES, " ")  # of two that fit alike, the earlier wins
 MAX_TITLE_ROWS = 30
+_VERSION = re.compile(r"\d+\.\d\d?\.[\d.]+")  # 5.1.0, but not 5.100.000
 Row = tuple[int, list[str]]  # a line number and its cells
 
 
@@ -86,7 +87,7 @@ def is_number(cell: str) -> bool:
 def is_numeric(sample: list[str]) -> bool:
     """Whether most of these cells are numbers, or arrays of them."""
     cells = [cell.strip("[]{}").split(", ")[0] for cell in sample if cell]
-    return 2 * sum(map(is_number, cells)) > len(cells)
+    return 2 * sum(is_number(cell) and not _VERSION.fullmatch(cell) for cell in cells) > len(cells)
 
 
 def split_unquoted(line: str, delimiter: str) -> list[str]:
