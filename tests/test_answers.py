@@ -144,7 +144,7 @@ OTHER_QUESTIONS = [
 
 def places_that_offer():
     """Where each call that makes an answer ends."""
-    makers = {"Answer", "answer", "skipping", "keeping", "keeping_all"}
+    makers = {"Answer", "answer", "skipping", "keeping", "keeping_all", "keeping_each"}
     return {
         (file.relative_to(PACKAGE).as_posix(), node.end_lineno, node.end_col_offset)
         for file in PACKAGE.rglob("*.py")

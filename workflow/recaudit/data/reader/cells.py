@@ -93,6 +93,11 @@ def as_key(parts: list[pd.Categorical]) -> pd.Categorical:
     return key
 
 
+def rows_of_each(column: pd.Categorical) -> np.ndarray:
+    """The number of empty cells, and then that of each category."""
+    return np.bincount(column.codes.astype(np.int32) + 1, minlength=len(column.categories) + 1)
+
+
 def differs(ids: pd.Categorical, column: pd.Categorical) -> np.ndarray:
     """Marks the rows whose value is not that of their id's first row."""
     first = np.empty(len(ids.categories), column.codes.dtype)

@@ -24,7 +24,7 @@ class Pick:
 
 def is_header(request: Request, cells: list[str]) -> bool:
     """Whether the row names every required column that is not given by number."""
-    given = {role: _parts(request.given[role]) for role in request.schema.required if role in request.given}
+    given = {role: columns_of(request.given[role]) for role in request.schema.required if role in request.given}
     names = [column for columns in given.values() for column in columns if not isinstance(column, int)]
     usual = [role for role in request.schema.required if role not in given]
     return (
@@ -101,12 +101,17 @@ def is_time(cells: Collection[str]) -> bool:
     return all(map(_TIME.fullmatch, cells))
 
 
+def has_only_times(cells: Collection[str]) -> bool:
+    """As `is_time`, of the cells that are filled, of which there must be one."""
+    return any(cells) and is_time([cell for cell in cells if cell])
+
+
 def is_text(cells: Collection[str]) -> bool:
     """Whether these read as names or titles, and not as ids or times."""
     return 3 * sum(" " in cell and not _TIME.fullmatch(cell) for cell in cells) > len(cells)
 
 
-def _parts(key: Key) -> list[Column]:
+def columns_of(key: Key) -> list[Column]:
     return key if isinstance(key, list) else [key]
 
 
@@ -119,7 +124,7 @@ def _given(request: Request, header: list[str]) -> dict[str, Pick]:
         elif isinstance(key, str) and key in ranked:
             found[role] = Pick(ranked[key], per_rank=True)
         elif key != NONE:
-            found[role] = Pick(tuple(position(request, role, column, header) for column in _parts(key)))
+            found[role] = Pick(tuple(position(request, role, column, header) for column in columns_of(key)))
     return found
 
 

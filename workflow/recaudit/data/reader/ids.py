@@ -6,7 +6,7 @@ from uuid import UUID
 import numpy as np
 import pandas as pd
 
-from recaudit.data.reader.cells import Cells, renamed
+from recaudit.data.reader.cells import Cells, renamed, rows_of_each
 from recaudit.data.reader.table import Table
 from recaudit.errors import Answer
 
@@ -58,11 +58,11 @@ def settle_decimal_points(table: Table, role: str) -> None:
 def whole(table: Table, role: str, column: pd.Categorical, in_plays: pd.Index | None = None) -> pd.Categorical:
     text, request = column.categories, table.request
     if table.file.whole_ids is not None:
-        return renamed(column, text.str.replace(_POINT_ZERO, r"\1", regex=True)) if table.file.whole_ids else column
-    pointed, cells = text.str.contains(_POINT_ZERO.replace("(", "(?:")), Cells(column, None)
+        return renamed(column, without_point_zero(text)) if table.file.whole_ids else column
+    pointed, cells = text.str.contains(_POINT_ZERO.replace("(", "(?:")), Cells(column)
     apart = request.answer("if they are two ids", whole_ids=False)
     if pointed.any():
-        stems = text[pointed].str.replace(_POINT_ZERO, r"\1", regex=True)
+        stems = without_point_zero(text[pointed])
         twins = _among(stems, text)
         if in_plays is not None:
             twins |= _among(stems, in_plays) & ~_among(text[pointed], in_plays)
@@ -76,6 +76,10 @@ def whole(table: Table, role: str, column: pd.Categorical, in_plays: pd.Index | 
         one = Answer({"dataset.interactions.whole_ids": True, request.key("whole_ids"): True}, "if it is one id")
         table.refuse(*table.describe(role, cells, twins, "ends in .0 in the plays."), one, apart)
     return column
+
+
+def without_point_zero(text: pd.Index) -> pd.Index:
+    return text.str.replace(_POINT_ZERO, r"\1", regex=True)
 
 
 def refuse_rounded(table: Table, role: str, cells: Cells) -> None:
@@ -96,7 +100,7 @@ def is_padding(column: pd.Categorical) -> np.ndarray:
     text = column.categories
     if not (zero := text == "0").any() or len(text) <= 5:
         return np.zeros(len(text), bool)
-    rows = np.bincount(column.codes.astype(np.int32) + 1, minlength=len(text) + 1)[1:]
+    rows = rows_of_each(column)[1:]
     return zero & ((text[~zero].str.len().min() > 3) | (rows > max(20, 3 * rows[~zero].max())))
 
 
@@ -113,7 +117,7 @@ def _likely_nulls(column: pd.Categorical, words: list[str]) -> np.ndarray:
     exported, maybe = text.isin(EXPORTED_NULLS), text.isin(words)
     if not maybe.any():
         return exported
-    rows = np.bincount(column.codes.astype(np.int32) + 1, minlength=len(text) + 1)[1:]
+    rows = rows_of_each(column)[1:]
     others = text[~maybe & ~exported]
     has_pattern = len(others) >= 5 and others.str.contains(r"\d").mean() > 0.9
     has_pattern = has_pattern and 1 in (

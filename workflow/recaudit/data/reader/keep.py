@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from recaudit.config.tables import ALL, Between
-from recaudit.data.reader.cells import Cells
+from recaudit.data.reader.cells import Cells, rows_of_each
+from recaudit.data.reader.ids import without_point_zero
 from recaudit.data.reader.numbers import of_categories
 from recaudit.data.reader.table import Table
 from recaudit.errors import Answer, nearest
@@ -36,19 +37,24 @@ def keeping(table: Table, rules: dict[int, Any], when: str) -> Answer:
     return table.request.answer(when, **{f"keep.{keys[at]}": rule for at, rule in rules.items()})
 
 
+def keeping_each(table: Table, at: int, values: list[str]) -> list[Answer]:
+    """An answer for each of the first few values."""
+    return [keeping(table, {at: [value]}, "") for value in values[:4]]
+
+
 def keeping_all(table: Table, columns: list[int], when: str) -> Answer:
     return keeping(table, dict.fromkeys(columns, ALL), when)
 
 
 def values_of(cells: Cells) -> list[str]:
     """From the most common on, with "" for an empty cell."""
-    rows = np.bincount(cells.values.codes.astype(np.int32) + 1)
+    rows = rows_of_each(cells.values)
     return [cells.values.categories[at - 1] if at else "" for at in np.argsort(-rows, kind="stable")[:100] if rows[at]]
 
 
 def comparable(values: Collection[str], as_flags: bool = False) -> pd.Index:
     """`Yes` is `true` and `1.0` is `1`, as YAML and exports turn one into the other. In a flag, `1` is `true` too."""
-    plain = pd.Series(values, dtype="str").str.casefold().str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+    plain = pd.Series(without_point_zero(pd.Index(values, dtype="str").str.casefold()))
     return pd.Index(plain.replace(_SAME | _DIGITS if as_flags else _SAME))
 
 

@@ -43,8 +43,13 @@ def endings(name: str) -> set[str]:
     return {plain("".join(steps[at:])) for at in range(1, len(steps))}.difference(_SAYS_LITTLE)
 
 
+def spellings(name: str) -> list[str]:
+    """All the plain names of a column, its whole name first."""
+    return [plain(name), *sorted(endings(name))]
+
+
 def is_one_of(name: str, usual: str) -> bool:
-    return not {plain(name), *endings(name)}.isdisjoint(usual.replace("|", " ").split())
+    return not set(spellings(name)).isdisjoint(usual.replace("|", " ").split())
 
 
 def is_sequence(name: str) -> bool:
@@ -54,7 +59,7 @@ def is_sequence(name: str) -> bool:
 
 def provider_kind(name: str) -> str:
     """`author` for `authors` or `Author ID`, and nothing for a name that is no provider's."""
-    matches = (_PROVIDER.fullmatch(spelling) for spelling in (plain(name), *sorted(endings(name))))
+    matches = map(_PROVIDER.fullmatch, spellings(name))
     return next((match[1] for match in matches if match), "")
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from recaudit.data.reader.cells import differs
-from recaudit.data.reader.columns import is_time
+from recaudit.data.reader.columns import has_only_times
 from recaudit.data.reader.formats.layout import is_numeric
-from recaudit.data.reader.keep import comparable, is_yes_or_no, keeping, keeping_all, values_of
-from recaudit.data.reader.names import endings, plain
+from recaudit.data.reader.keep import comparable, is_yes_or_no, keeping, keeping_all, keeping_each, values_of
+from recaudit.data.reader.names import plain, spellings
 from recaudit.data.reader.numbers import parse
 from recaudit.data.reader.table import Table
 from recaudit.errors import Answer
@@ -88,13 +88,13 @@ def _doubt(table: Table, at: int) -> tuple[str, list[Answer]] | None:
     if is_yes_or_no(values) or (is_event and len(text) <= MOST_KINDS):
         offered = [value for value in values if not _NO_PLAY.fullmatch(plain(value))]
         likely = sorted(offered, key=lambda value: not re.search("play|listen|stream|watch", value.casefold()))
-        return f"holds {values[:10]}", [keeping(table, {at: [value]}, "") for value in likely[:4]]
+        return f"holds {values[:10]}", keeping_each(table, at, likely)
     return None
 
 
 def _may_be_a_code(name: str, values: list[str]) -> bool:
     """A few words under a name that we do not know, perhaps in another language."""
-    are_words = not is_numeric(values) and not is_time([value for value in values if value] or [""])
+    are_words = not is_numeric(values) and not has_only_times(values)
     return len(values) <= FEW_KINDS and are_words and not _is_named(name, _CIRCUMSTANCE)
 
 
@@ -107,4 +107,4 @@ def _is_of_the_row(table: Table, at: int) -> bool:
 
 
 def _is_named(name: str, pattern: re.Pattern[str]) -> bool:
-    return any(map(pattern.fullmatch, {plain(name), *endings(name)}))
+    return any(map(pattern.fullmatch, spellings(name)))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from recaudit.data.reader import names
+from recaudit.data.reader.cells import differs
 from recaudit.data.reader.columns import Pick, is_text, is_time
 from recaudit.data.reader.formats.layout import is_number, is_numeric
 from recaudit.data.reader.table import Table
@@ -63,7 +64,10 @@ def _refuse_namesakes(table: Table) -> None:
         is_kind = _KIND.fullmatch(names.plain(heading))
         if not is_kind and not (is_title and may_tell_items_apart(heading, table.parts.sample(other))):
             continue
-        pairs = pd.DataFrame({"item": items.codes, "other": table.cells[other].first().codes}).drop_duplicates()
+        column = table.cells[other].first()
+        if not differs(items, column).any():  # as is usual, and far quicker to see than the pairs
+            continue
+        pairs = pd.DataFrame({"item": items.codes, "other": column.codes}).drop_duplicates()
         pairs = pairs[pairs["other"] >= 0]
         may_be_of_the_play = names.plain(heading) == "year" or not table.parts.has_header  # as a device's name is
         if not may_be_of_the_play or len(pairs) < 2 * len(items.categories):

@@ -9,7 +9,6 @@ from recaudit.config.tables import ItemsFile
 from recaudit.data.catalogue import Metadata
 from recaudit.data.reader import names
 from recaudit.data.reader.cells import Cells, renamed
-from recaudit.data.reader.columns import Pick
 from recaudit.data.reader.ids import is_padding, refuse_rounded, whole, without_nulls
 from recaudit.data.reader.keep import is_yes_or_no, values_of
 from recaudit.data.reader.parts import Source
@@ -145,7 +144,7 @@ def _ask_for_the_provider(table: Table) -> None:
         if maybe:
             raise request.fail(
                 f"is any of {[table.header[at] for at in maybe[:40]]} the provider?",
-                *(request.answer(artist=table.spelling(Pick((at,)))) for at in maybe[:MOST_ANSWERS]),
+                *(request.answer(artist=table.spelling(at)) for at in maybe[:MOST_ANSWERS]),
                 request.answer(their_own, artist=NONE),
             )
     elif not table.parts.has_header and "title" in table and "title" not in request.given:

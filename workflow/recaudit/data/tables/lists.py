@@ -10,7 +10,7 @@ from recaudit.config.recommenders import Served
 from recaudit.data.reader import names
 from recaudit.data.reader.columns import Pick
 from recaudit.data.reader.formats.layout import is_number
-from recaudit.data.reader.keep import keeping, keeping_all, values_of
+from recaudit.data.reader.keep import keeping_all, keeping_each, values_of
 from recaudit.data.reader.numbers import numbers, parse
 from recaudit.data.reader.parts import Source
 from recaudit.data.reader.read import read_table
@@ -38,7 +38,7 @@ _WAS_SHOWN = re.compile(r"(is|was)?(shown|served|visible|displayed|viewed|seen|f
 
 
 def _may_tell_lists_apart(name: str, sample: list[str]) -> bool:
-    name = min({names.plain(name), *names.endings(name)}, key=len)
+    name = min(names.spellings(name), key=len)
     return bool(_NAMES_A_LIST.fullmatch(name)) or (len(set(sample)) <= MOST_LISTS and not _OF_ONE_SLOT.fullmatch(name))
 
 
@@ -113,21 +113,21 @@ def _refuse_other_items(table: Table, known: Known) -> None:
     """Beside what was served may stand the user's history, or the item that the list was made from."""
     if "item" in table.request.given or not table.parts.has_header:
         return
-    rivals = []
-    for at, name in table.unused.items():
-        words = [word for cell in table.parts.sample(at) for word in re.findall(r"[^\s,'\"\[\]]+", cell)]
-        may_be_numbers = _OF_ITEMS.search(names.plain(name)) and not names.plain(name).endswith(
-            ("rating", "score", "rank")
-        )
-        if 2 * sum(word in known.ids["item"] and bool(may_be_numbers or not is_number(word)) for word in words) > len(
-            words
-        ):
-            rivals.append(at)
+    rivals = [at for at, name in table.unused.items() if _holds_items(name, table.parts.sample(at), known.ids["item"])]
     if rivals:
         options: list[Pick | int] = [table.picks["item"], *rivals[:4]]
         answers = [table.request.answer(item=table.spelling(pick)) for pick in options]
         others = [table.header[at] for at in rivals]
         raise table.request.fail(f"was '{table.label('item')}' served, or any of {others}?", *answers)
+
+
+def _holds_items(name: str, sample: list[str], items: pd.Index) -> bool:
+    """Numbers match by chance, so they count only under a name that speaks of items."""
+    name = names.plain(name)
+    numbers_count = bool(_OF_ITEMS.search(name)) and not name.endswith(("rating", "score", "rank"))
+    words = [word for cell in sample for word in re.findall(r"[^\s,'\"\[\]]+", cell)]
+    matches = [word for word in words if word in items and (numbers_count or not is_number(word))]
+    return 2 * len(matches) > len(words)
 
 
 def _drop_unserved(table: Table, by: str) -> None:
@@ -143,11 +143,10 @@ def _drop_unserved(table: Table, by: str) -> None:
 
 def _ask_what_was_shown(table: Table) -> None:
     for at, name in table.watched.items():
-        values = values_of(table.cells[at])
-        if _WAS_SHOWN.fullmatch(names.plain(name)) and len(values) > 1:
+        if _WAS_SHOWN.fullmatch(names.plain(name)) and len(values := values_of(table.cells[at])) > 1:
             raise table.request.fail(
                 f"some rows may not have been shown, since '{name}' holds {values[:10]}. Say which rows to keep.",
-                *(keeping(table, {at: [value]}, "") for value in values[:4]),
+                *keeping_each(table, at, values),
                 keeping_all(table, [at], "if all were"),
             )
 
@@ -172,7 +171,7 @@ def _tells_apart(table: Table, at: int, users: np.ndarray) -> bool:
 
 
 def _choices(table: Table, at: int) -> list[Answer]:
-    return [keeping(table, {at: [value]}, "") for value in values_of(table.cells[at])[:4]]
+    return keeping_each(table, at, values_of(table.cells[at]))
 
 
 def _refuse_twice(table: Table, values: np.ndarray, what: str) -> None:

@@ -21,6 +21,7 @@ from recaudit.data.tables.events import ask_which_rows_are_plays, may_tell
 from recaudit.data.tables.identity import ask_what_an_item_is, may_tell_items_apart
 from recaudit.data.tables.keys import refuse_providers_as_items
 from recaudit.data.tables.repeats import count_once, may_be_joined_in
+from recaudit.errors import Answer
 
 MAX_PLAYS = 1e12  # float32 sums of squares must stay finite
 _LENGTH, _LENGTH_NAME = re.compile(r"(\d+ days? )?\d+:\d\d:\d\d[.\d]*"), re.compile("total|listen|watch|playtime")
@@ -49,7 +50,9 @@ def read_interactions(
     table = read_table(file, replace(PLAYS, setting=setting), source, known, check_rows=ask_which_rows_are_plays)
     refuse_providers_as_items(table)
     ask_what_an_item_is(table)
-    plays = count_once(table, file, _counts(table, file) if "plays" in table else _ones(table, file))
+    one_each = table.request.answer("if each row is one play", plays=NONE)
+    plays = _counts(table, file, one_each) if "plays" in table else _ones(table, file, one_each)
+    plays = count_once(table, file, plays)
     note = table.how_it_was_read() + ("" if "plays" in table else "; each row is one play")
     columns = {
         role: [table.header[at] for at in table.picks[role].columns]
@@ -59,12 +62,11 @@ def read_interactions(
     return Interactions(table.text("user"), table.text("item"), plays, note, table.stages, columns)
 
 
-def _ones(table: Table, file: InteractionsFile) -> np.ndarray:
+def _ones(table: Table, file: InteractionsFile, one_each: Answer) -> np.ndarray:
     if file.plays is None:
         named = [at for at, name in table.unused.items() if not _NO_COUNT.fullmatch(names.plain(name))]
         numeric = [at for at in named if at not in table.kept and is_numeric(table.parts.sample(at))]
         maybe = [at for at in numeric if not is_time(table.parts.sample(at))]
-        one_each = table.request.answer("if each row is one play", plays=NONE)
         for at in named:
             if _LENGTH_NAME.search(names.plain(table.header[at])) and _LENGTH.fullmatch(
                 "".join(table.parts.sample(at)[:1])
@@ -77,9 +79,8 @@ def _ones(table: Table, file: InteractionsFile) -> np.ndarray:
     return np.ones(len(table), np.int32)
 
 
-def _counts(table: Table, file: InteractionsFile) -> np.ndarray:
+def _counts(table: Table, file: InteractionsFile, one_each: Answer) -> np.ndarray:
     at, request = table.at("plays"), table.request
-    one_each = request.answer("if each row is one play", plays=NONE)
     is_count = request.answer("if it is the count", plays=table.spelling(at))
     if file.plays is None and not table.parts.has_header and not is_numeric(table.parts.sample(at)):
         raise request.fail("column 3 would be the count, but holds no numbers.", one_each)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from recaudit.config.tables import EACH_ROW, InteractionsFile
 from recaudit.data.reader import names
-from recaudit.data.reader.columns import is_time, position
+from recaudit.data.reader.columns import has_only_times, position
 from recaudit.data.reader.table import Table
 
 MOST_ROWS = 200_000  # that are looked at: all those of a share of the users
@@ -50,8 +50,7 @@ def _ask_about_copies(table: Table, plays: np.ndarray) -> None:
         plays_of = [
             at
             for at, name in table.unused.items()
-            if _OF_ONE_PLAY.fullmatch(names.plain(name))
-            or is_time([cell for cell in table.parts.sample(at) if cell] or [""])
+            if _OF_ONE_PLAY.fullmatch(names.plain(name)) or has_only_times(table.parts.sample(at))
         ]
         raise request.fail(
             f"a user and an item come in several rows, {doubt}. Do such rows add up?",

@@ -9,7 +9,7 @@ from recaudit.data.reader import names
 from recaudit.data.reader.cells import renamed
 from recaudit.data.reader.formats.layout import is_numeric
 from recaudit.data.reader.ids import without_nulls
-from recaudit.data.reader.keep import is_yes_or_no, keeping, keeping_all, values_of
+from recaudit.data.reader.keep import is_yes_or_no, keeping, keeping_all, keeping_each, values_of
 from recaudit.data.reader.numbers import numbers, of_categories
 from recaudit.data.reader.parts import Source
 from recaudit.data.reader.read import read_table
@@ -96,7 +96,7 @@ def _ask_which_tags_apply(table: Table) -> None:
     for at in [*table.watched, *([] if weight is None else [weight])]:
         values, answers = values_of(table.cells[at]), []
         if is_yes_or_no(values):
-            answers = [keeping(table, {at: [value]}, "") for value in values[:2]]
+            answers = keeping_each(table, at, values[:2])
         elif at == weight and has_every_pair:
             middle = float(np.nanmedian(of_categories(table, "weight", table.cells[at])))
             answers = [keeping(table, {at: {"at_least": middle}}, "or another limit")]

@@ -9,7 +9,7 @@ import re
 from collections import Counter
 
 from recaudit.config.tables import SPACES
-from recaudit.data.reader.columns import is_header
+from recaudit.data.reader.columns import columns_of, is_header
 from recaudit.data.reader.formats.part import Empty
 from recaudit.data.reader.names import ITEM, USER, is_one_of
 from recaudit.data.reader.request import NONE, Request
@@ -50,7 +50,7 @@ def _find_header(heads: dict[str, list[Row]], request: Request) -> tuple[str, in
     width = _usual_width(rows)
     at = next((at for at, (_, cells) in enumerate(rows) if len(cells) == width and _filled(cells) > 1), 0)
     first, rest = rows[at][1], [cells for _, cells in rows[at + 1 :] if len(cells) == width]
-    given = [column for key in request.given.values() for column in (key if isinstance(key, list) else [key])]
+    given = [column for key in request.given.values() for column in columns_of(key)]
     by_name = any(not str(column).isdigit() and column != NONE for column in given)
     columns = list(zip(first, *rest, strict=False))
     like_names = any(map(_labels_numbers, columns)) or (width > 2 and first == list(map(str, range(width))))
