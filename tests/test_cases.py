@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import recaudit
+from recaudit.data.poor_joins import poor_joins
 from recaudit.errors import AuditError, AuditWarning
 
 from tests import logs
@@ -422,4 +423,12 @@ def test_a_poor_join_is_a_warning_in_python():
         recaudit.audit(frames["plays"], served, items=frames["items"][:4], users=users)
     first, second, third = (str(warning.message) for warning in caught)
     assert first.startswith("Only 10.0% of the audited items") and second.startswith("Only 35.0% of the audited users")
+    assert "the figures on providers and attributes describe" in first
     assert third.startswith("1 of the 2 entries of “served”")
+
+
+def test_with_no_providers_in_it_a_poor_item_table_limits_only_the_attributes(put):
+    put("items.csv", "item,country", "101,SE", "102,SE", "103,NO")
+    found = read("plays.csv --items items.csv")
+    (warning,) = poor_joins({"data_funnel": found.funnel})
+    assert "the figures on attributes describe" in warning and len(found.catalogue.artists) == 12

@@ -8,10 +8,10 @@ from recaudit.data.reader.stages import BAD_ROWS
 
 GRAVE = 0.95  # if less than this share of a table's rows is left, the user is warned
 _JOINS = (  # the step, what it gives, the figures that need it, and the least share that passes unremarked
-    ("found in the item table", "are in the item table", "providers and attributes", 0.9),
+    ("found in the item table", "are in the item table", "{described}", 0.9),
     ("with an artist", "have a known {artist}", "{artist}s", 0.9),
     ("with a tag", "have a tag", "tags and styles", 0.5),  # many items have no tag in any catalogue
-    ("found in the user table", "are in the user table", "groups of users", 0.9),
+    ("found in the user table", "are in the user table", "users' attributes", 0.9),
 )
 
 
@@ -39,7 +39,8 @@ def outside_the_log(name: str, steps: pd.DataFrame) -> str:
 def _of_the_log(funnel: pd.DataFrame, artist: str) -> Iterator[str]:
     yield from _bad_rows(funnel, "the plays")
     steps = funnel.set_index("step")
-    said = None
+    # Without a column of providers each item is its own, and so all are in the figures on providers.
+    described, said = f"{artist}s and attributes" if "with an artist" in steps.index else "attributes", None
     for step, what, figures, least in (join for join in _JOINS if join[0] in steps.index):
         unit = "users" if step == "found in the user table" else "items"
         of_ids, of_rows = steps.loc[step, [unit, "rows"]] / steps.loc["audited", [unit, "rows"]]
@@ -50,7 +51,7 @@ def _of_the_log(funnel: pd.DataFrame, artist: str) -> Iterator[str]:
             yield (
                 f"Only {of_ids:.1%} of the audited {unit}, with {of_rows:.1%} of the rows, {what}, and the figures on "
                 f"{figures} describe only those. If you expected more, compare the ids in the two files."
-            ).format(artist=artist)
+            ).format(artist=artist, described=described)
 
 
 def _bad_rows(funnel: pd.DataFrame, name: str) -> list[str]:
