@@ -1,8 +1,10 @@
 # recaudit: what a recommender does to who gets heard. The settings are in config/README.md.
+# Each rule runs the method of its name in workflow/recaudit/audit.py.
 
 from snakemake.utils import min_version
 
-from recaudit.jobs.run import Run, wants_demo
+from recaudit.jobs.config import read_config, wants_demo
+from recaudit.jobs.guard import Guard
 
 min_version("9.27")
 HERE = workflow.current_basedir.get_path_or_uri(secret_free=True)
@@ -12,12 +14,7 @@ if wants_demo(config, workflow.overwrite_configfiles):
     configfile: f"{HERE}/config/config.yaml"
 
 
-this_run = Run(
-    config, workflow.overwrite_configfiles or [], HERE, workflow.is_main_process, workflow.output_settings.dryrun
-)
-plan, audit, sizing = this_run.plan, this_run.plan.audit, this_run.plan.sizing
-TARGETS = plan.targets()
-ENVIRONMENT = "../envs/recaudit.yaml"
+plan, sources, uses = read_config(config, workflow.overwrite_configfiles or [], HERE)
 
 
 wildcard_constraints:
@@ -28,26 +25,32 @@ wildcard_constraints:
     last=r"\d+",
 
 
-rule all:
-    default_target: True
-    input:
-        list(TARGETS.values()),
-
-
+include: "workflow/rules/paths.smk"
 include: "workflow/rules/data.smk"
+include: "workflow/rules/models.smk"
 include: "workflow/rules/exposure.smk"
 include: "workflow/rules/feedback.smk"
 include: "workflow/rules/paradox.smk"
 include: "workflow/rules/report.smk"
 
 
+rule all:
+    default_target: True
+    input:
+        RESULTS,
+
+
+guard = Guard(uses, config, f"{HERE}/Snakefile", RESULTS)
+guard.before_planning(workflow.is_main_process, workflow.output_settings.dryrun)
+
+
 onstart:
-    this_run.start(workflow.dag)
+    guard.start(workflow.dag)
 
 
 onsuccess:
-    this_run.succeeded()
+    guard.succeeded()
 
 
 onerror:
-    this_run.failed()
+    guard.failed()

@@ -11,7 +11,6 @@ from recaudit.data.catalogue import Catalogue
 from recaudit.data.dataset import Dataset
 from recaudit.data.log import Log
 from recaudit.data.tastes import Tastes
-from recaudit.recommenders.protocol import Context
 from recaudit.storage.bundle import restore
 
 SNAKEFILE = Path(__file__).resolve().parents[1] / "Snakefile"
@@ -67,10 +66,6 @@ class Bench:
         dataset = self.load()
         print("Synthetic log: {:,} × {:,}, {:,} rows".format(*dataset.log.plays.shape, dataset.log.plays.nnz))
         return dataset
-
-    @property
-    def context(self):
-        return Context(self.dataset.log, self.dataset.tastes, self.dataset.catalogue.artist_of)
 
     def report(self, work, ours, peer, theirs, check, agrees=True):
         print(f"| {work} | {ours:.3g} s | {peer} {theirs:.3g} s | {theirs / ours:.1f}× | {check} |", flush=True)

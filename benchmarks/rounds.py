@@ -1,14 +1,19 @@
 """A round of the loop, its training and its top-k, beside implicit and irspack."""
 
+from unittest import mock
+
 import numpy as np
 from implicit.cpu._als import calculate_loss
 from implicit.cpu.als import AlternatingLeastSquares as Stock
+from recaudit import Audit
+from recaudit.compute.seeds import round_seed
 from recaudit.compute.threads import thread_count
 from recaudit.config.feedback import Run
-from recaudit.config.recommenders import PaperAls
-from recaudit.feedback import loop
-from recaudit.recommenders.topk import pruned_search
-from recaudit.seeds import round_seed
+from recaudit.config.load import parse
+from recaudit.recommenders.als import model as als
+from recaudit.recommenders.kinds.als import PaperAls
+from recaudit.recommenders.ranking.topk import pruned_search
+from recaudit.recommenders.system import System
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
@@ -17,9 +22,9 @@ from benchmarks.bench import PAPER, timed
 SEED = round_seed(0)
 
 
-def stock_fit(plays, factors):
+def stock_fit(plays, factors, seed=SEED):
     with threadpool_limits(1, "blas"):  # as implicit asks; it runs its own threads
-        model = Stock(factors, 0.01, iterations=15, num_threads=thread_count(), random_state=SEED)
+        model = Stock(factors, 0.01, iterations=15, num_threads=thread_count(), random_state=seed)
         seconds, _ = timed(model.fit, csr_matrix(plays), show_progress=False)
     return seconds, model
 
@@ -41,25 +46,26 @@ def overlap(lists, items):
     return np.mean([len(set(a) & set(b)) for a, b in zip(ours.tolist(), items.tolist(), strict=True)]) / items.shape[1]
 
 
-def our_round(plays, context, factors=64, k=10, repeats=True, taken=None, number=1):
+def run_rounds(data, rounds, taken=None, factors=64, k=10, repeats=True):
+    """Returns what has been taken."""
+    model = PaperAls(factors=factors, repeats=repeats)
+    run = Run(model=model, users="accept-all", picks=k, plays_added=1, frozen=False, k=k)
+    audit = Audit(parse({"dataset": {"source": "synthetic"}}))
+    return audit.run_rounds({"paper": run}, System("als", model), data, 1, rounds, taken or {})[1]
+
+
+def our_round(data, factors=64, number=1, **options):
     """Seconds for a whole round through the loop itself, and the model that it fitted."""
-    run = Run(
-        model=PaperAls(factors=factors, repeats=repeats), users="accept-all", picks=k, plays_added=1, frozen=False, k=k
-    )
-    models, build = [], loop.build
-    loop.build = lambda *args: models.append(build(*args)) or models[-1]
-    try:
-        build(run.model, context).fit(plays[:200], 0)  # compiles the kernel for this width
-        taken = loop.nothing_taken(plays) if taken is None else taken
-        seconds, _ = timed(loop.run_rounds, run, plays, context, 0, 1, [number], taken)
-    finally:
-        loop.build = build
+    models, fit = [], als.fit_als
+    fit(PaperAls(factors=factors), data.plays[:200], 0)  # compiles the kernel for this width
+    with mock.patch.object(als, "fit_als", lambda *args: models.append(fit(*args)) or models[-1]):
+        seconds, _ = timed(run_rounds, data, [number], factors=factors, **options)
     return seconds, models[0]
 
 
-def compare(bench, work, ours, model, plays, k=10, repeats=True, fitted=None, least_overlap=0.95):
+def compare(bench, work, ours, model, plays, k=10, repeats=True, fitted=None, least_overlap=0.95, seed=SEED):
     """Report `ours` seconds beside implicit's fit and recommend. Returns those two."""
-    fit, stock = fitted or stock_fit(plays, model.settings.factors)
+    fit, stock = fitted or stock_fit(plays, model.settings.factors, seed)
     ranking, items = stock_lists(stock, plays, k, repeats)
     lists, scored = pruned_search(model.user_factors, model.item_factors, plays, k, repeats, SEED)
     losses = [
@@ -73,14 +79,19 @@ def compare(bench, work, ours, model, plays, k=10, repeats=True, fitted=None, le
 
 
 def paper(bench):
-    """The paper's round as a Snakemake job (the median of three), its top 10 alone, and k = 100."""
-    plays, job = bench.dataset.log.plays, "results/bench/work/feedback/paper/1/1-1.zip"
-    _, model = our_round(plays, bench.context)
+    """The paper's round as a Snakemake job (the median of three), its top 10 alone, and k = 100.
+
+    The job is round 2, since round 1 takes the audit's fit. The peer has the smaller log of round 1.
+    """
+    plays, job = bench.dataset.log.plays, "results/bench/work/feedback/paper/1/2-2.zip"
+    bench.snakemake(first := job.replace("2-2", "1-1"), **PAPER)
+    _, model = our_round(bench.dataset)
     seconds = np.median([bench.snakemake("--force", job, **PAPER)[0] for _ in range(3)])
-    (bench.folder / job).unlink()
+    for file in (first, job):
+        (bench.folder / file).unlink()
     fitted, (ranking, items) = compare(bench, "one round, as a workflow job", seconds, model, plays)
     top_k(bench, "top 10 for all users", fitted[1], plays, (ranking, items))
-    compare(bench, "one round, k = 100", *our_round(plays, bench.context, k=100), plays, k=100, fitted=fitted)
+    compare(bench, "one round, k = 100", *our_round(bench.dataset, k=100), plays, k=100, fitted=fitted)
 
 
 def top_k(bench, work, stock, plays, answer=None):
@@ -103,9 +114,9 @@ def training(bench):
     """Beside irspack's iALS, whose confidence is 1 + plays: a slightly different model at the same cost."""
     from irspack import IALSRecommender
 
-    plays, model = bench.dataset.log.plays, loop.build(PaperAls(), None)
-    model.fit(plays[:200], 0)
-    seconds, _ = timed(model.fit, plays, SEED)
+    plays = bench.dataset.plays
+    als.fit_als(PaperAls(), plays[:200], 0)
+    seconds, model = timed(als.fit_als, PaperAls(), plays, SEED)
     options = {"alpha0": 1.0, "reg": 0.01, "nu": 0, "max_cg_steps": 3, "train_epochs": 15}
     peer = IALSRecommender(csr_matrix(plays), 64, solver_type="CG", n_threads=thread_count(), **options)
     peer.start_learning()
@@ -128,7 +139,7 @@ def training(bench):
 def with_factors(factors):
     def section(bench):
         plays = bench.dataset.log.plays
-        compare(bench, f"one round, {factors} factors", *our_round(plays, bench.context, factors), plays)
+        compare(bench, f"one round, {factors} factors", *our_round(bench.dataset, factors), plays)
 
     return section
 
@@ -137,29 +148,24 @@ def no_singles(bench):
     """Every count raised by 1, so that no entry can be skipped."""
     plays = bench.dataset.log.plays.copy()
     plays.data += 1
-    compare(bench, "one round, no single plays", *our_round(plays, bench.context), plays)
+    compare(bench, "one round, no single plays", *our_round(bench.dataset.cut_to(plays)), plays)
 
 
 def late_round(bench):
     """Round 30 of `unheard`, after really running the 29 before it."""
-    plays = bench.dataset.log.plays
-    run = Run(model=PaperAls(repeats=False), users="accept-all", picks=10, plays_added=1, frozen=False, k=10)
-    before, (_, taken) = timed(
-        loop.run_rounds, run, plays, bench.context, 0, 1, range(1, 30), loop.nothing_taken(plays)
-    )
-    print(f"Rounds 1 to 29 of unheard: {before:.0f} s, and then {plays.nnz + taken.nnz:,} rows")
-    ours = our_round(plays, bench.context, repeats=False, taken=taken)
-    compare(bench, "round 30 of `unheard`", *ours, plays + taken, repeats=False)
+    before, taken = timed(run_rounds, bench.dataset, range(1, 30), repeats=False)
+    plays = bench.dataset.plays + taken["paper"]["counts"]
+    print(f"Rounds 1 to 29 of unheard: {before:.0f} s, and then {plays.nnz:,} rows")
+    ours = our_round(bench.dataset, number=30, repeats=False, taken=taken)
+    compare(bench, "round 30 of `unheard`", *ours, plays, repeats=False, seed=round_seed(0, 1, 30))
 
 
 def real(bench):
     """Last.fm 2K and MovieLens small. Counts in the 100,000s make float32 ALS chaotic on the first."""
-    from recaudit.recommenders.protocol import Context
-
     for source in ("lastfm-2k", "movielens-small"):
         folder = {"folder": str(bench.real_data / source)} if bench.real_data else {}
         data = bench.load(source, dataset={"source": source} | folder)
-        plays, context = data.log.plays, Context(data.log, data.tastes, data.catalogue.artist_of)
-        ours = min((our_round(plays, context) for _ in range(3)), key=lambda result: result[0])
+        plays = data.plays
+        ours = min((our_round(data) for _ in range(3)), key=lambda result: result[0])
         fitted = min((stock_fit(plays, 64) for _ in range(3)), key=lambda result: result[0])
         compare(bench, f"one round, {source}", *ours, plays, fitted=fitted, least_overlap=0.5)

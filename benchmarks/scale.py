@@ -14,18 +14,19 @@ from scipy.sparse import csr_array, save_npz, vstack
 from benchmarks.bench import process, timed
 
 ONE_ROUND = """
-import sys, time, numpy as np, scipy.sparse
-from recaudit.config.feedback import Run
-from recaudit.config.recommenders import PaperAls
+import sys, time, numpy as np, pandas as pd, scipy.sparse
+from benchmarks.rounds import run_rounds
+from recaudit import Dataset
+from recaudit.data.catalogue import Catalogue
+from recaudit.data.log import Log
 from recaudit.data.tastes import tastes_in
-from recaudit.feedback.loop import nothing_taken, run_rounds
-from recaudit.recommenders.protocol import Context
 plays = scipy.sparse.load_npz(sys.argv[1])
-items = np.arange(plays.shape[1], dtype=np.int32)  # 21 styles, and 7 items an artist
+users, items = (np.arange(count, dtype=np.int32) for count in plays.shape)  # 21 styles, and 7 items an artist
 tastes = tastes_in(plays, list(map(str, range(21))), np.eye(21, dtype=np.float32)[items % 21])
-run = Run(model=PaperAls(), users="accept-all", picks=10, plays_added=1, frozen=False, k=10)
+tables = {"artist": items // 7}, {"artist_id": np.unique(items // 7)}, {"item": items}, {}
+data = Dataset(Log(plays, pd.Index(users), pd.Index(items)), Catalogue(*map(pd.DataFrame, tables)), tastes)
 start = time.perf_counter()
-run_rounds(run, plays, Context(None, tastes, items // 7), 0, 1, [1], nothing_taken(plays))
+run_rounds(data, [1])
 print(f"{plays.shape[0]:,} × {plays.shape[1]:,}, {plays.nnz:,} rows: {time.perf_counter() - start:.1f} s", end=", ")
 """
 

@@ -3,15 +3,17 @@
 import sys
 
 import numpy as np
-from recaudit.config.audit import Findings
+from recaudit import Audit
+from recaudit.config.load import parse
 from recaudit.config.paradox import FIGURE2
-from recaudit.config.recommenders import PaperAls, Rerank
-from recaudit.feedback.measures import Measures
-from recaudit.feedback.users import Users
-from recaudit.metrics.tables import exposure_tables
-from recaudit.paradox.world import simulate
-from recaudit.recommenders.als import AlternatingLeastSquares
+from recaudit.config.remedies import METHODS, Rerank
+from recaudit.measures.collector import Collector
+from recaudit.recommenders.als.model import fit_als
+from recaudit.recommenders.kinds.als import PaperAls
 from recaudit.recommenders.rerank import rerank
+from recaudit.studies.loop.record import Record
+from recaudit.studies.paradox.world import simulate
+from recaudit.users.models import USERS
 
 from benchmarks.bench import process, timed
 from tests import plain_paradox
@@ -59,28 +61,28 @@ def paradox(bench):
 
 def additions(bench):
     """As fractions of a plain training or round. Each runs once before, to compile it."""
-    data, context, model = bench.dataset, bench.context, AlternatingLeastSquares(PaperAls())
-    plays = data.log.plays
-    model.fit(plays[:200], 0)
-    training, _ = timed(model.fit, plays, 0)
+    data, plays = bench.dataset, bench.dataset.plays
+    fit_als(PaperAls(), plays[:200], 0)
+    training, model = timed(fit_als, PaperAls(), plays, 0)
 
     def again(function, *args):
         function(*args)
         return timed(function, *args)
 
     ranking, shown = again(model.recommend, plays, 10, True, 0)
-    measures = Measures(plays, data.tastes, context.artist_of)
-    measuring, _ = again(measures.record, 1, shown, shown)
+    record = Record(data, Collector())
+    measuring, _ = again(record.add, 1, data, shown, shown)
     whole = training + ranking + measuring
     print(f"Training {training:.2f} s, top 10 {ranking:.2f} s, the loop's measures {measuring:.2f} s")
-    seconds, _ = again(exposure_tables, data, {"als": shown}, Findings(), 0)
+    seconds, _ = again(
+        Audit(parse({"dataset": {"source": "synthetic"}})).measure_exposure, data, {"als": (shown, None)}, {}, {}
+    )
     print(f"All exposure metrics: {seconds:.2f} s, {seconds / training:.0%} of a training")
-    users = Users(data.tastes.utility, plays, 3)
-    for name in ("random", "position", "utility", "organic", "replay"):
-        seconds, _ = again(lambda name=name: measures.record(1, shown, users.model(name)(shown, 0)))
+    for name, users in USERS.items():
+        seconds, _ = again(lambda users=users: record.add(1, data, shown, users.choose(data, shown, 3, 0)))
         print(f"{name} users: +{seconds - measuring:.2f} s, {(seconds - measuring) / whole:.1%} of a round")
     search, candidates = timed(model.recommend, plays, 100, True, 0)
     print(f"100 candidates for all users: {search:.2f} s")
-    for method in ("popularity", "calibration", "providers"):
-        seconds, _ = again(rerank, candidates, Rerank(method=method), context, plays, 10, 0)
+    for method in METHODS:
+        seconds, _ = again(rerank, candidates, Rerank(method=method), data, 10, 0)
         print(f"{method} re-ranking: +{seconds:.2f} s, {seconds / whole:.1%} of a round")

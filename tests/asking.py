@@ -6,26 +6,24 @@ from dataclasses import dataclass
 
 import pandas as pd
 import pytest
-from recaudit.cli import read_arguments
+from recaudit import Audit, Dataset
+from recaudit.cli.command import read_arguments
+from recaudit.cli.options import config_of
 from recaudit.config.load import parse
-from recaudit.data.catalogue import Catalogue, build_catalogue
-from recaudit.data.log import Log, build_log
-from recaudit.data.sources import reader
-from recaudit.data.users import join_users
+from recaudit.config.plan import Plan
 from recaudit.errors import AuditError
-from recaudit.jobs.options import config_of
-from recaudit.recommenders.kinds import build
-from recaudit.recommenders.protocol import Context
+from recaudit.recommenders.system import System
 
 
 @dataclass
 class Read:
-    log: Log
-    catalogue: Catalogue
-    users: pd.DataFrame
+    data: Dataset
     funnel: pd.DataFrame
     lists: dict
     list_funnels: dict
+
+    def __post_init__(self):
+        self.log, self.catalogue, self.users = self.data.log, self.data.catalogue, self.data.user_attributes
 
     @property
     def size(self):
@@ -56,22 +54,18 @@ def settings(options):
 
 
 def read(options):
-    audit = settings(options)
-    source = reader(audit.dataset.source)
-    log, filtering = build_log(source.interactions(audit.dataset), audit.filter)
-    catalogue, funnel = build_catalogue(log, filtering, source.metadata(audit.dataset, None, log))
-    users, funnel = join_users(audit.dataset.users, log, filtering, catalogue.artist_of, funnel)
+    config = settings(options)
+    data, tables = Audit(config).read(Plan(config))
     lists, funnels = {}, {}
-    for name, system in audit.recommenders.items():
-        if system.kind in ("lists", "python"):
-            model = build(system, Context(log, name=name))
-            model.fit(log.plays, 0)
-            made, ids = model.recommend(log.plays, audit.k, True, 0), getattr(model, "all_items", log.items)
-            lists[name] = list(zip(log.users[made.users], made.ranks.tolist(), ids[made.items], strict=True))
-            funnels[name] = getattr(model, "funnel", None)
-            if getattr(system, "outcomes", None):
+    for name, kind in config.recommenders.items():
+        if kind.is_served or kind.plugins:
+            model = System(name, kind).model(data, config.seed)
+            made, ids = model.recommend(data.plays, config.k, True, 0), getattr(model, "all_items", data.log.items)
+            lists[name] = list(zip(data.log.users[made.users], made.ranks.tolist(), ids[made.items], strict=True))
+            funnels[name] = model.funnel(config.k)
+            if kind.is_served and kind.outcomes:
                 model.outcomes()
-    return Read(log, catalogue, users, funnel, lists, funnels)
+    return Read(data, tables["data_funnel"], lists, funnels)
 
 
 def offers(message):

@@ -19,8 +19,8 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def small():
-    """600 users with tastes, 240 items in 4 genres, 60 artists."""
-    return logs.dataset(**logs.frames())
+    """600 users with tastes, 240 items in 4 genres, 60 artists. The rows count as in order."""
+    return logs.dataset(**logs.frames(), time="none")
 
 
 @pytest.fixture
@@ -34,3 +34,9 @@ def put(tmp_path, monkeypatch):
         path.write_text(text, encoding=encoding)
 
     return put
+
+
+@pytest.fixture(scope="session")
+def described():
+    """The same with times, and with a country for each user and item."""
+    return logs.dataset(**logs.described_frames(), time="played_at")

@@ -2,14 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from recaudit import Audit, Slates
+from recaudit.config.config import Findings
+from recaudit.config.given import Given
 from recaudit.config.load import parse
-from recaudit.data.catalogue import build_catalogue
-from recaudit.data.dataset import Dataset
-from recaudit.data.log import build_log
-from recaudit.data.sources import files, reader
-from recaudit.data.tastes import build_tastes
-from recaudit.lists import Lists
-from recaudit.recommenders.protocol import Context
+from recaudit.config.plan import Plan
+from recaudit.recommenders.system import System
 
 PAPER = {"confidence": "plays", "alpha": 1, "regularization": 0.01}  # the paper's model, which needs no tuning
 GENRES = ["rock", "pop", "jazz", "folk"]
@@ -41,6 +39,16 @@ def frames(users=600, items=240, seed=0):
     }
 
 
+def described_frames(users=600, items=240):
+    """With times, in no order, and with countries."""
+    tables = frames(users, items)
+    seconds = np.random.default_rng(1).permutation(len(tables["plays"]))
+    tables["plays"]["played_at"] = pd.to_datetime(1_700_000_000 + 60 * seconds, unit="s")
+    tables["items"]["country"] = np.array(["SE", "US", "US"])[np.arange(items) % 3]
+    ids = tables["plays"]["user"].unique()
+    return tables | {"users": pd.DataFrame({"user": ids, "country": np.array(["SE", "US"])[np.arange(users) % 2]})}
+
+
 def write(folder, tables):
     """Writes the tables as CSV, and returns the config's `dataset`."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -49,22 +57,35 @@ def write(folder, tables):
     return {"source": "files"} | {"interactions" if name == "plays" else name: f"{name}.csv" for name in tables}
 
 
-def built(config, origin):
-    """The dataset and its funnel, by the steps that the workflow takes."""
-    audit = parse(config)
-    source = files if audit.dataset.source == "files" else reader(audit.dataset.source)
-    log, filtering = build_log(source.interactions(audit.dataset, origin), audit.filter)
-    catalogue, funnel = build_catalogue(log, filtering, source.metadata(audit.dataset, origin, log))
-    return Dataset(log, catalogue, build_tastes(log.plays, catalogue.tags, audit.styles)), funnel
+def built(config):
+    """The dataset and its funnel."""
+    audit = Audit(parse(config))
+    data, tables = audit.read(Plan(audit.config))
+    return data, tables["data_funnel"]
 
 
-def dataset(plays, items=None, tags=None, **config):
-    given = {
-        part: table
-        for part, table in {"interactions": plays, "items": items, "tags": tags}.items()
-        if table is not None
-    }
-    return built({"dataset": {"source": "files"} | {part: part for part in given}} | config, given)[0]
+def source(plays, time=None, **tables):
+    """The config's `dataset` for these frames."""
+    given = {part: Given(part, table) for part, table in tables.items() if table is not None}
+    return {"source": "files", "interactions": {"path": Given("plays", plays), "time": time}} | given
+
+
+def dataset(plays, items=None, tags=None, users=None, time=None, **config):
+    return built({"dataset": source(plays, time, items=items, tags=tags, users=users)} | config)[0]
+
+
+def auditor(**config):
+    """For stages that are handed their data."""
+    return Audit(parse({"dataset": {"source": "synthetic"}} | config))
+
+
+def system(settings, name="r"):
+    return System(name, auditor(recommenders={name: settings}).config.recommenders[name])
+
+
+def exposure(data, slates, limits=None, seed=0):
+    audit = auditor(findings=limits or Findings(), seed=seed)
+    return audit.measure_exposure(data, {name: (its, None) for name, its in slates.items()}, {}, {})
 
 
 def pairs(**heard):
@@ -88,15 +109,11 @@ def own_lists(data, rng, k=10):
     """The same as `Lists` of a dataset."""
     entries = data.log.plays.tocoo()
     drawn = unbiased(pd.DataFrame({"user": entries.row, "item": entries.col, "plays": entries.data}), rng, k)
-    return Lists.from_pairs(drawn["user"].to_numpy(), drawn["item"].to_numpy(), entries.shape[0])
-
-
-def context(data):
-    return Context(data.log, data.tastes, data.catalogue.artist_of)
+    return Slates.from_pairs(drawn["user"].to_numpy(), drawn["item"].to_numpy(), entries.shape[0])
 
 
 def lists(*rows):
-    return Lists(np.cumsum([0, *map(len, rows)]), np.array([item for row in rows for item in row], np.int32))
+    return Slates(np.cumsum([0, *map(len, rows)]), np.array([item for row in rows for item in row], np.int32))
 
 
 def rows(found):

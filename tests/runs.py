@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from recaudit.storage.tables import write_tables
+
 from tests import logs
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -87,3 +89,12 @@ def tables(folder, name="t"):
     found = {file.name: file.read_bytes() for file in (folder / "results" / name / "tables").glob("*.csv")}
     assert found
     return found
+
+
+def assert_as_written(tables, results, but=None):
+    """A result from Python has every table of this folder, with the same bytes when written."""
+    assert tables.keys() == {file.stem for file in results.glob("tables/*.parquet")}
+    for name in tables.keys() - {but}:
+        write_tables([copy := results.parent / f"{name}.csv"], tables)
+        assert copy.read_bytes() == (results / "tables" / copy.name).read_bytes(), name
+        copy.unlink()

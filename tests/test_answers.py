@@ -10,12 +10,12 @@ from unittest import mock
 import pandas as pd
 import pytest
 import recaudit
-from recaudit.cli import read_arguments
+from recaudit.cli.command import read_arguments
+from recaudit.compute.fingerprint import PACKAGE
 from recaudit.data import published
 from recaudit.data.download import fetch
 from recaudit.errors import Answer, AuditError
-from recaudit.fingerprint import PACKAGE
-from recaudit.jobs.folder import ResultsFolder
+from recaudit.storage.results.folder import ResultsFolder
 
 from tests import logs
 from tests.asking import asks, offers, read, settings
@@ -132,7 +132,13 @@ def start_a_run(options):
     folder.refuse_others_files([folder.page])
 
 
+def ask_for_events(options):
+    return read(options).data.events
+
+
 OTHER_QUESTIONS = [
+    (ask_for_events, "dated.csv", "the order of the plays is not known"),
+    (ask_for_events, "dated.csv --set dataset.interactions.time=day", "whether the day or the month comes first"),
     (audit_tags, "p.csv --set tag_counting.rule=strong", "No tag counts"),
     (audit_unheard, "p.csv --set 'recommenders.top={kind: popular, repeats: false}'", "gives no user a list"),
     (check_download, "movielens-small.yaml", "has the checksum"),
@@ -183,6 +189,7 @@ def test_every_answer_in_the_source_is_pasted_and_gets_past_its_question(put, mo
         "l.csv": "user,item,rank\n1,1,1",
         "i.csv": "item,band\n1,1",
         "mine.py": PLUGIN,
+        "dated.csv": "user,item,day\n1,1,01/02/2024",
     }.items():
         put(name, content)
     for name in ("in/a/ratings.csv", "in/b/ratings.csv", "results/taken/report.html"):
@@ -209,9 +216,10 @@ def test_in_python_the_answers_are_keywords():
 
 
 def test_a_published_file_is_offered_no_setting_that_it_does_not_have(put, tmp_path):
-    put("ratings.csv", "userId,movieId", "1,1", "1,")
+    put("ratings.csv", "userId,movieId,timestamp", "1,1,5", "1,,6")
+    put("movies.csv")
     with pytest.raises(AuditError, match=r"line 3: .* not the file as it was published") as raised:
-        logs.built({"dataset": {"source": "movielens-small"}}, tmp_path)
+        logs.built({"dataset": {"source": "movielens-small", "folder": str(tmp_path)}})
     assert not raised.value.answers
 
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from recaudit import audit
-from recaudit.config.audit import Findings
-from recaudit.metrics.gains import Comparison, members
-from recaudit.metrics.listening import Listening
-from recaudit.metrics.mirror import mirror
-from recaudit.metrics.sampling import sample_by_weight
-from recaudit.metrics.tables import exposure_tables
+from recaudit.compute.sampling import sample_by_weight
+from recaudit.config.config import Findings
+from recaudit.data.grouping import Grouping
+from recaudit.measures.collector import Collector
+from recaudit.studies.exposure.gains import Comparison
+from recaudit.studies.exposure.mirror import mirror
 from scipy import stats
 
 from tests import logs
@@ -52,9 +52,7 @@ def families(tables):
 def test_unbiased_lists_give_a_finding_in_at_most_about_5_percent_of_audits(users, audits):
     """With no minimum effect, so that the intervals alone must hold. By chance, 5% can show as up to 9%."""
     data, rng, limits = described(users), np.random.default_rng(0), Findings(min_points=0, min_relative=0)
-    found = [
-        families(exposure_tables(data, {"own": logs.own_lists(data, rng)}, limits, seed)) for seed in range(audits)
-    ]
+    found = [families(logs.exposure(data, {"own": logs.own_lists(data, rng)}, limits, seed)) for seed in range(audits)]
     assert pd.DataFrame(found).mean().max() <= 0.09
 
 
@@ -135,19 +133,20 @@ def test_a_draw_holds_distinct_entries_of_its_own_row(rows):
 
 
 def test_a_mirror_list_is_as_long_as_its_list_and_a_short_history_stands_for_all_its_slots():
-    heard = Listening(logs.dataset(logs.pairs(u1="abcd", u2="e", u3="f")))
-    found = mirror(heard, np.array([2, 3, 0]), 0)
+    data = logs.dataset(logs.pairs(u1="abcd", u2="e", u3="f"))
+    found = mirror(data, np.array([2, 3, 0]), Collector(), 0)
     assert [found.slots[:4].sum(), *found.slots[4:]] == pytest.approx([2, 3, 0])
-    assert found.summary["item_coverage"] == 0.5
+    assert found.figures["item_coverage", "all", "all"] == 0.5
 
 
 def test_the_interval_of_a_gain_matches_a_bootstrap_over_users(small):
     """With lists of unequal length, and half of the items in no group."""
     rng, (users, items) = np.random.default_rng(0), small.log.plays.shape
     lists = logs.lists(*(rng.choice(24, rng.integers(1, 11), replace=False) for _ in range(users)))
-    membership = members(np.arange(items) % 6 - 3, 3)
-    shown = Comparison(lists, mirror(Listening(small), lists.lengths, 0), np.empty((0, items)))
-    found = shown.gains(membership, Findings(), 1)
+    grouping = Grouping.of("abc", np.arange(items) % 6 - 3)
+    membership = grouping.membership
+    shown = Comparison(lists, mirror(small, lists.lengths, Collector(), 0), np.empty((0, items)))
+    found = shown.gains(grouping, Findings(), 1)
     listed = (lists.matrix(items) @ membership).toarray()
     mirrored = shown.mirror.stretch[:, None] * (shown.mirror.chance @ membership).toarray()
 

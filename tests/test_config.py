@@ -103,11 +103,11 @@ def test_the_music_paper_runs_as_published_with_the_tuned_model_beside_it(name):
     plan = loop_scenarios(parse(yaml.safe_load((ROOT / "config" / f"{name}.yaml").read_text())))
     paper, tuned = plan["paper"].run, plan["tuned"].run
     assert (paper.model.confidence, paper.model.alpha, paper.model.regularization) == ("plays", 1, 0.01)
-    assert paper.plays_added == 1 and paper.model.repeats and not tuned.model.is_settled
+    assert paper.plays_added == 1 and paper.model.repeats and tuned.model.needs_tuning
 
 
 def test_the_paradoxs_als_is_never_left_open():
-    assert parse(DEMO | {"paradox": {"als": {"factors": 8}}}).paradox.als.is_settled
+    assert not parse(DEMO | {"paradox": {"als": {"factors": 8}}}).paradox.als.needs_tuning
 
 
 def test_the_paradox_sweeps_too():

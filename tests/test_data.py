@@ -14,11 +14,9 @@ from recaudit.errors import AuditError
 
 from tests import logs
 
-FILES = {"source": "files", "interactions": "plays"}
-
 
 def funnel(plays, **config):
-    return logs.built({"dataset": FILES} | config, {"interactions": plays})
+    return logs.built({"dataset": logs.source(plays)} | config)
 
 
 @pytest.mark.parametrize(("iterate", "rows"), [(False, 6), (True, 4)])
@@ -140,10 +138,10 @@ def msd(tmp_path):
 @pytest.mark.parametrize("keep", [False, True])
 def test_the_taste_profiles_joins(msd, keep):
     config = {
-        "dataset": {"source": "taste-profile", "keep_mismatches": keep},
+        "dataset": {"source": "taste-profile", "keep_mismatches": keep, "folder": str(msd)},
         "filter": {"min_item_users": 1, "min_user_items": 1},
     }
-    data, steps = logs.built(config, msd)
+    data, steps = logs.built(config)
     assert data.log.plays.toarray().tolist() == [[4, 2, 0], [1, 0, 1]]
     assert data.catalogue.artists["artist"].tolist() == (["X", "Z", "X"] if keep else ["X", "X"])
     assert data.catalogue.tags.to_numpy().tolist() == [[0, "pop", 0], [0, "rock", 80]] + [[1, "pop", 100]] * keep
@@ -157,7 +155,7 @@ def test_the_synthetic_log_has_the_taste_profiles_shape_and_passes_through_its_r
     assert [(plays["plays"] == 1).mean(), plays["plays"].mean(), len(plays) / 10_000] == pytest.approx(
         [0.58, 2.87, 47.5], rel=0.03
     )
-    data, steps = logs.built({"dataset": {"source": "synthetic"}}, tmp_path)
+    data, steps = logs.built({"dataset": {"source": "synthetic"}})
     assert steps.iloc[0][["rows", "note"]].tolist() == [len(plays), "synthetic data"]
     overall = data.tastes.history.mean(axis=0)
     assert np.mean(data.tastes.history.max(axis=1) - overall[data.tastes.favourite]) > 0.2  # users have tastes

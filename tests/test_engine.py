@@ -6,19 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from implicit.cpu._als import calculate_loss
 from implicit.nearest_neighbours import bm25_weight
-from recaudit.config.recommenders import Als, PaperAls
 from recaudit.errors import AuditError
-from recaudit.recommenders.als import AlternatingLeastSquares, confidence
-from recaudit.recommenders.topk import pruned_search, top_k
+from recaudit.recommenders.als.model import confidence, fit_als
+from recaudit.recommenders.kinds.als import Als, PaperAls
+from recaudit.recommenders.ranking.topk import pruned_search, top_k
 from scipy.sparse import csr_array, csr_matrix, eye_array, random_array
 
 from tests import logs
 
 
 def fitted(plays, seed=1, **settings):
-    model = AlternatingLeastSquares(PaperAls(**settings))
-    model.fit(plays, seed)
-    return model
+    return fit_als(PaperAls(**settings), plays, seed)
 
 
 @pytest.mark.parametrize(
@@ -71,8 +69,7 @@ def test_confidences_by_hand_and_against_implicits_bm25(small):
 def test_fold_in_solves_the_normal_equations(small):
     plays, model = small.log.plays, fitted(small.log.plays, factors=16)
     items = model.item_factors.astype(float)
-    model.folder(plays)(plays[:20])
-    for c, found in zip(plays[:20].toarray(), model.user_factors, strict=True):
+    for c, found in zip(plays[:20].toarray(), model.fold_in(plays)(plays[:20]).user_factors, strict=True):
         system = items.T @ (np.maximum(c, 1)[:, None] * items) + 0.01 * np.eye(16)
         assert items @ found == pytest.approx(items @ np.linalg.solve(system, items.T @ c), abs=1e-3)
 

@@ -5,17 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from recaudit.config.audit import Findings
+from recaudit.compute.seeds import round_seed
+from recaudit.compute.stats import crossed_interval
+from recaudit.config.config import Findings
 from recaudit.config.feedback import Walks
 from recaudit.config.load import parse
-from recaudit.config.recommenders import Als, Baseline
-from recaudit.feedback import loop, trends, walk_tables, walks
-from recaudit.feedback.users import Users
-from recaudit.metrics.concentration import summary
-from recaudit.recommenders.als import AlternatingLeastSquares
-from recaudit.recommenders.baselines import Neutral
-from recaudit.seeds import round_seed
-from recaudit.stats import crossed_interval
+from recaudit.measures.concentration import spread
+from recaudit.recommenders.als import model as als
+from recaudit.recommenders.kinds.als import Als
+from recaudit.recommenders.kinds.random import Random
+from recaudit.recommenders.model import Drawn
+from recaudit.studies.loop import trends
+from recaudit.studies.walks import tables as walk_tables
+from recaudit.studies.walks import walk as walks
 
 from tests import logs
 from tests.loops import ALS, loop_tables, rounds
@@ -29,47 +31,21 @@ def study(data, recommender, users, replicates=4, count=4, unpaired=""):
     return loop_tables(data, audit, unpaired)
 
 
-@pytest.mark.parametrize(
-    ("model", "odds"),
-    [
-        ("random", [1, 1, 1]),
-        ("position", [1, 1 / np.log2(3), 0.5]),
-        ("utility", [6, 3, 1]),
-        ("organic", [6, 3, 1]),
-        ("replay", [6, 3, 1]),
-    ],
-)
-def test_each_user_model_picks_with_its_odds(model, odds):
-    data = logs.dataset(logs.pairs(**{f"u{n}": "abc" for n in range(6000)}).assign(plays=[6, 3, 1] * 6000))
-    taken = Users(data.tastes.utility, data.log.plays, 1).model(model)(logs.lists(*[[0, 1, 2]] * 6000), 0)
-    assert np.bincount(taken.items) / 6000 == pytest.approx(np.array(odds) / sum(odds), abs=0.02)
-
-
-@pytest.mark.parametrize("model", ["random", "position", "utility"])
-def test_choosers_take_distinct_items_of_their_own_slate(small, model):
-    slates = [[], [5], [1, 2, 3, 4, 9]] * 200
-    taken = logs.rows(Users(small.tastes.utility, small.log.plays, 3).model(model)(logs.lists(*slates), 0))
-    assert [len(set(row) & set(slate)) for row, slate in zip(taken, slates, strict=True)] == [0, 1, 3] * 200
-
-
 def test_the_loop_is_a_plain_loop_and_round_1_is_the_audit(small):
     measures, taken = rounds(small, [1, 2, 3], plays_added=2)
-    plays, model = small.log.plays, AlternatingLeastSquares(Als(**ALS))
+    plays = small.log.plays
     top = np.argsort(-plays.sum(axis=0))[:4]
     for number in (1, 2, 3):
         seed = round_seed(0) if number == 1 else round_seed(0, 1, number)
-        model.fit(plays, seed)
-        shown = model.recommend(plays, 10, True, seed)
+        shown = als.fit_als(Als(**ALS), plays, seed).recommend(plays, 10, True, seed)
         row = measures["rounds"].iloc[number - 1]
-        assert row[["artist_gini", "artist_coverage", "item_coverage"]].to_dict() == summary(
-            shown, small.catalogue.artist_of
-        )
+        assert row[["artist_gini", "artist_coverage", "item_coverage"]].to_dict() == spread(small, shown)
         tracked = measures["tracked"].query("round == @number")
         assert tracked["users_reached"].tolist() == [np.sum(shown.items == item) for item in top]
         added = np.zeros(plays.shape, np.float32)
         np.add.at(added, (shown.users, shown.items), 2)
         plays = type(plays)(plays + added)
-    assert (small.log.plays + 2 * taken != plays).nnz == 0
+    assert (small.log.plays + 2 * taken["counts"] != plays).nnz == 0
 
 
 @pytest.mark.parametrize(
@@ -78,22 +54,22 @@ def test_the_loop_is_a_plain_loop_and_round_1_is_the_audit(small):
         {"users": "utility", "plays_added": 0.1},
         {"frozen": True},
         {"stale": True, "model": ALS | {"repeats": False}},
-        {"model": Baseline(kind="neutral", repeats=False)},
+        {"model": {"kind": "neutral", "repeats": False}},
     ],
 )
 def test_the_split_into_jobs_changes_nothing(small, changes):
     whole, _ = rounds(small, [1, 2, 3, 4], **changes)
     first, taken = rounds(small, [1, 2], **changes)
     second, _ = rounds(small, [3, 4], taken, **changes)
-    for name, table in whole.items():
+    for name in whole.keys() - {"settled"}:
         pd.testing.assert_frame_equal(
-            table, pd.concat([first[name], second[name]], ignore_index=True), check_exact=True
+            whole[name], pd.concat([first[name], second[name]], ignore_index=True), check_exact=True
         )
 
 
 def test_a_frozen_model_is_fitted_once_and_still_follows_its_users(small, monkeypatch):
-    fits, fit = [], AlternatingLeastSquares.fit
-    monkeypatch.setattr(AlternatingLeastSquares, "fit", lambda *args: fits.append(fit(*args)))
+    fits, fit = [], als.fit_als
+    monkeypatch.setattr(als, "fit_als", lambda *args: fits.append(args) or fit(*args))
     measures, _ = rounds(small, [1, 2, 3], frozen=True)
     assert len(fits) == 1 and measures["rounds"]["artist_gini"].nunique() == 3
 
@@ -105,12 +81,12 @@ def test_a_frozen_model_stays_flat_if_its_users_add_next_to_nothing(small):
 
 def test_with_no_feedback_each_round_is_fitted_afresh_to_the_original_log(small):
     measures, _ = rounds(small, [1, 2, 3], model=ALS | {"repeats": False}, stale=True)
-    model, barred = AlternatingLeastSquares(Als(**ALS)), small.log.plays.toarray() > 0
+    barred = small.log.plays.toarray() > 0
     for number, gini in enumerate(measures["rounds"]["artist_gini"], start=1):
-        model.fit(small.log.plays, round_seed(0, 1, number))
+        model = Als(**ALS).fit(small, round_seed(0, 1, number))
         best = np.argsort(np.where(barred, np.inf, -model.user_factors @ model.item_factors.T), axis=1)[:, :10]
         np.put_along_axis(barred, best, True, axis=1)
-        assert gini == pytest.approx(summary(logs.lists(*best), small.catalogue.artist_of)["artist_gini"], abs=1e-4)
+        assert gini == pytest.approx(spread(small, logs.lists(*best))["artist_gini"], abs=1e-4)
 
 
 @pytest.mark.parametrize("rerank", [None, {"method": "popularity", "candidates": 20}])
@@ -132,7 +108,11 @@ def test_one_knn_gives_the_same_control_built_in_and_as_a_plugin(small, rerank):
 def test_a_re_ranker_gets_no_feedback_either(small):
     rerank = {"method": "popularity", "strength": 1, "candidates": 240}
     _, taken = rounds(small, [1, 2, 3], model={"kind": "popular", "repeats": False, "rerank": rerank}, stale=True)
-    audience, heard, taken = (small.log.plays > 0).sum(axis=0), small.log.plays.toarray() > 0, taken.toarray() > 0
+    audience, heard, taken = (
+        (small.log.plays > 0).sum(axis=0),
+        small.log.plays.toarray() > 0,
+        taken["counts"].toarray() > 0,
+    )
     assert all(audience[ours].max() <= audience[~ours & ~old].min() for ours, old in zip(taken, heard, strict=True))
 
 
@@ -159,18 +139,18 @@ def test_a_trend_is_called_only_if_the_numbers_support_it(changes, length, verdi
 
 def test_an_item_taken_several_times_in_a_round_counts_each_time():
     _, taken = rounds(logs.dataset(logs.pairs(u1="a", u2="b")), [1], users="replay", picks=5)
-    assert taken.toarray().tolist() == [[5, 0], [0, 5]]
+    assert taken["counts"].toarray().tolist() == [[5, 0], [0, 5]]
 
 
 def test_the_loop_outlasts_a_catalogue_that_runs_out():
     measures, taken = rounds(logs.dataset(logs.pairs(u1="ab", u2="bc")), [1, 2, 3], model=ALS | {"repeats": False})
-    assert taken.nnz == 2 and measures["rounds"]["item_coverage"].tolist() == [2 / 3, 0, 0]
+    assert taken["counts"].nnz == 2 and measures["rounds"]["item_coverage"].tolist() == [2 / 3, 0, 0]
 
 
 def test_organic_users_consume_their_relative_utility_even_where_styles_tie():
     frames = logs.frames()
     frames["tags"] = pd.concat([frames["tags"], frames["tags"][::3].assign(tag="folk")]).drop_duplicates()
-    measures, _ = rounds(logs.dataset(**frames), range(1, 9), model=Baseline(kind="neutral"), users="organic", picks=50)
+    measures, _ = rounds(logs.dataset(**frames), range(1, 9), model={"kind": "neutral"}, users="organic", picks=50)
     means = measures["styles"].groupby(["group", "style"]).mean()
     assert means["consumed_pct"].to_numpy() == pytest.approx(means["relative_utility_pct"].to_numpy(), abs=0.8)
     assert (means["consumed_pct"] - means["taste_pct"]).abs().max() > 3
@@ -179,7 +159,7 @@ def test_organic_users_consume_their_relative_utility_even_where_styles_tie():
 @pytest.mark.parametrize("users", ["accept-all", "random", "position", "utility"])
 def test_auditing_the_neutral_recommender_finds_nothing(small, monkeypatch, users):
     """It poses as another kind and gets other seeds, or it would be its own control."""
-    monkeypatch.setattr(loop, "build", lambda settings, context: Neutral(settings, context))
+    monkeypatch.setattr(Random, "fit", lambda self, data, seed: Drawn(data.tastes.utility))
     found = study(small, {"kind": "random"}, users, count=10, unpaired="s")["style_findings"].query("scenario == 's'")
     assert set(found["against_neutral"]) == {"none"} and found["consumed_minus_neutral"].abs().min() > 0
     if users == "utility":  # the false finding that the control is there to prevent
@@ -189,13 +169,13 @@ def test_auditing_the_neutral_recommender_finds_nothing(small, monkeypatch, user
 def test_a_rigged_recommender_is_caught_at_the_planted_size(small, monkeypatch):
     jazz = np.flatnonzero(small.tastes.membership[:, small.tastes.names.index("jazz")])
 
-    class Rigged(Neutral):
+    class Rigged(Drawn):
         def recommend(self, plays, k, repeats, seed):
             lists = super().recommend(plays, k, repeats, seed)
             lists.items.reshape(-1, k)[:, -2:] = jazz[-2:]
             return lists
 
-    monkeypatch.setattr(loop, "build", lambda s, context: (Rigged if s.kind == "random" else Neutral)(s, context))
+    monkeypatch.setattr(Random, "fit", lambda self, data, seed: Rigged(data.tastes.utility))
     found = (
         study(small, {"kind": "random"}, "random")["style_findings"]
         .query("scenario == 's' and group == 'all'")
@@ -231,13 +211,11 @@ def test_differences_from_the_control_are_paired_by_replicate(small):
 
 @pytest.fixture(scope="module")
 def model(small):
-    model = AlternatingLeastSquares(Als(**ALS))
-    model.fit(small.log.plays, 0)
-    return model
+    return Als(**ALS).fit(small, 0)
 
 
 def test_a_walk_starts_in_its_style_and_grows_by_one_new_item(small, model):
-    histories, slates = [], walks.folded_slates(model, small.log.plays, 10)
+    histories, slates = [], walks.folded(model, small.log.plays, 10, 1)
     start = small.tastes.favourite
     list(
         walks.walk(
@@ -249,7 +227,7 @@ def test_a_walk_starts_in_its_style_and_grows_by_one_new_item(small, model):
 
 
 def walked(small, **settings):
-    return walk_tables.walk_tables(Als(**ALS), small.log.plays, small.tastes, Walks(**settings), 10, Findings(), 0)
+    return logs.auditor(walks=settings).walk_new_users(logs.system(ALS), small)
 
 
 def test_walk_tables_agree_with_each_other_and_choosers_take_more_of_their_style(small):
@@ -273,7 +251,7 @@ def test_walks_find_nothing_in_neutral_slates_even_if_each_fit_favours_a_style_b
         utility = replace(small.tastes.utility, of_user=tastes)
         return lambda history, seed: utility.draw(10, seed + 1, True, history)
 
-    monkeypatch.setattr(walk_tables, "folded_slates", slates)
+    monkeypatch.setattr(walk_tables, "folded", slates)
     found = walked(small)["walk_findings"]
     assert {*found["blind_against_neutral"], *found["choosing_against_neutral"]} == {"none"}
 

@@ -47,7 +47,7 @@ def results(finished, tmp_path):
 def test_a_users_file_at_one_of_our_paths_stops_the_run(put, tmp_path, name):
     put("plays.csv", "user,item", "u,a")
     put(f"results/plays/{name}", "mine: 1")
-    command = [sys.executable, "-c", "from recaudit.cli import main; main()", "run", "plays.csv"]
+    command = [sys.executable, "-c", "from recaudit.cli.command import main; main()", "run", "plays.csv"]
     assert f"{name} would be replaced, and recaudit did not write it" in runs.call(command, tmp_path, fails=True)
     assert (tmp_path / "results" / "plays" / name).read_text() == "mine: 1\n"
 

@@ -6,9 +6,10 @@ import sys
 
 import pytest
 from recaudit.config.load import parse
+from recaudit.config.plan import Plan
+from recaudit.data.sources.located import SourceFiles
 from recaudit.errors import AuditError
 from recaudit.jobs import host
-from recaudit.jobs.sources import Sources
 
 
 @pytest.mark.parametrize(
@@ -42,7 +43,7 @@ def test_a_file_of_the_taste_profiles_size_is_taken_for_that_many_rows_wherever_
         {"source": "taste-profile", "folder": "."},
         {"source": "files", "interactions": "train_triplets.txt"},
     ]
-    rows = [Sources(parse({"dataset": dataset}), "results/t").rows() for dataset in datasets]
+    rows = [SourceFiles(Plan(parse({"dataset": dataset})), tmp_path).rows() for dataset in datasets]
     assert rows == pytest.approx([48_373_586] * 3, rel=0.01)
 
 

@@ -6,9 +6,9 @@ import sys
 
 SCRIPT = """
 import numpy as np
-from recaudit.metrics import concentration
-from scipy.sparse import eye_array
-reach = concentration.users_reached(eye_array(3, format="csr"), np.array([0, 0, 1]), 2)
+from recaudit.measures import concentration
+from recaudit import Slates
+reach = concentration.users_reached(Slates(np.arange(4), np.arange(3)), np.array([0, 0, 1]), 2)
 print(reach, len(concentration._users_reached.stats.cache_misses))
 """
 

@@ -6,14 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from recaudit import audit
-from recaudit.config.audit import Findings
-from recaudit.config.recommenders import PaperAls
+from recaudit.compute.stats import FRACTION, LIFT, UNBOUNDED, finding, gini, mean_interval, summarise
+from recaudit.config.config import Findings
+from recaudit.data.popularity import item_bands, user_types
+from recaudit.data.slates import position_weights
 from recaudit.errors import AuditError
-from recaudit.metrics import concentration, popularity
-from recaudit.metrics.accuracy import accuracy, split
-from recaudit.metrics.calibration import js_miscalibration, kl_miscalibration
-from recaudit.recommenders.als import AlternatingLeastSquares
-from recaudit.stats import FRACTION, LIFT, UNBOUNDED, finding, gini, mean_interval, summarise
+from recaudit.measures import concentration, popularity
+from recaudit.measures.accuracy import accuracy, split
+from recaudit.measures.calibration import js_miscalibration, kl_miscalibration
+from recaudit.recommenders.kinds.als import PaperAls
 from scipy import stats
 from scipy.sparse import csr_array, csr_matrix
 from scipy.spatial.distance import jensenshannon
@@ -28,7 +29,7 @@ def test_concentration_by_hand():
     assert concentration.entropy(amounts) == pytest.approx(0.811278)
     assert concentration.lorenz(amounts, np.array([0.5, 0.75, 1])).tolist() == [0, 0.25, 1]
     assert concentration.top_share(np.array([101] + [1] * 99)) == pytest.approx(0.505)
-    assert concentration.position_weights(np.array([1, 3, 7])).tolist() == [1, 0.5, 1 / 3]
+    assert position_weights(np.array([1, 3, 7])).tolist() == [1, 0.5, 1 / 3]
 
 
 @given(st.lists(st.integers(0, 1000), min_size=1, max_size=50).filter(any))
@@ -39,7 +40,9 @@ def test_gini_is_half_the_relative_mean_difference(values):
 
 
 def test_an_artist_reaches_a_user_once():
-    found = concentration.summary(logs.lists([0, 1], [0, 2], [1, 5]), np.array([0, 0, 1, 2, 3, -1]))
+    items = pd.DataFrame({"item": list("abcde"), "artist": list("WWXYZ")})
+    data = logs.dataset(logs.pairs(u="abcdef", v="a", w="a"), items)
+    found = concentration.spread(data, logs.lists([0, 1], [0, 2], [1, 5]))
     assert found == {"artist_gini": 0.625, "artist_coverage": 0.5, "item_coverage": 4 / 6}
 
 
@@ -50,8 +53,8 @@ def test_miscalibration_by_hand():
 
 
 def test_popularity_by_hand():
-    assert popularity.item_bands(np.array([2, 4, 1, 3, 1, 3, 2, 2, 1, 1])).tolist() == [1, 0, 2, 1, 2, 1, 1, 1, 2, 2]
-    assert popularity.user_types(np.arange(10)).tolist() == [0, 0, 1, 1, 1, 1, 1, 1, 2, 2]
+    assert item_bands(np.array([2, 4, 1, 3, 1, 3, 2, 2, 1, 1])).tolist() == [1, 0, 2, 1, 2, 1, 1, 1, 2, 2]
+    assert user_types(np.arange(10)).tolist() == [0, 0, 1, 1, 1, 1, 1, 1, 2, 2]
     assert popularity.lift_terms(np.array([0.1, 0.3]), np.array([0.4, 0.2])).mean() == pytest.approx(0.5)
 
 
@@ -110,8 +113,7 @@ def test_the_split_is_a_seeded_partition_with_no_taste_for_low_ids():
 def test_accuracy_and_concentration_agree_with_irspack(small):
     irspack = pytest.importorskip("irspack")
     train, test = split(small.log.plays, 0.2, 0)
-    model = AlternatingLeastSquares(PaperAls(factors=8))
-    model.fit(train, 0)
+    model = PaperAls(factors=8).fit(small.cut_to(train), 0)
     lists = model.recommend(train, 10, False, 0)
     peer = irspack.TopPopRecommender(csr_matrix(train)).learn()
     peer.get_score_block = lambda begin, end: (model.user_factors[begin:end] @ model.item_factors.T).astype(float)

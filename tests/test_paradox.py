@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numba import njit
-from recaudit.config.audit import Findings
+from recaudit.config.config import Findings
 from recaudit.config.paradox import FIGURE2, Population
-from recaudit.config.recommenders import PaperAls
-from recaudit.paradox.largest import BARRED, largest, padded, scratch
-from recaudit.paradox.neighbours import empty_platform, recommend
-from recaudit.paradox.tables import paradox_tables
-from recaudit.paradox.utility import utility
-from recaudit.paradox.with_als import simulate_with_als
-from recaudit.paradox.world import burn_in, simulate
+from recaudit.recommenders.kinds.als import PaperAls
+from recaudit.studies.paradox.largest import BARRED, largest, padded, scratch
+from recaudit.studies.paradox.neighbours import empty_platform, recommend
+from recaudit.studies.paradox.tables import paradox_tables
+from recaudit.studies.paradox.utility import utility
+from recaudit.studies.paradox.with_als import simulate_with_als
+from recaudit.studies.paradox.world import burn_in, simulate
 
 from tests import plain_paradox as plain
 from tests.runs import TINY_WORLD

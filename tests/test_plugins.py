@@ -5,16 +5,15 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from recaudit.config.recommenders import Plugin
 from recaudit.errors import AuditError
-from recaudit.recommenders.plugin import UsersOwn
-from recaudit.recommenders.protocol import Context
+from recaudit.plugins.imports import forget_earlier_audits
 from scipy.sparse import csr_array
 
 from tests import logs, runs
 
 BY_PATH = "import runpy; TOP = runpy.run_path('lib/far.py')['TOP']"
 HEARD = csr_array(np.float32([[1, 0, 0, 0, 0], [0, 1, 1, 0, 0]]))
+DATA = logs.dataset(logs.pairs(u="ade", v="bc")).cut_to(HEARD)
 
 
 def source(scores, top="", fit="pass"):
@@ -27,9 +26,9 @@ def source(scores, top="", fit="pass"):
 
 
 def lists(path="mine.py", k=3, repeats=True, fits=1, **options):
-    model = UsersOwn(Plugin(kind="python", path=str(path), options=options), Context())
+    forget_earlier_audits()
     for _ in range(fits):
-        model.fit(HEARD, 0)
+        model = logs.system({"kind": "python", "path": str(path), "options": options}).model(DATA, 0)
     return logs.rows(model.recommend(HEARD, k, repeats, 0))
 
 

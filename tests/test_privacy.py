@@ -9,8 +9,8 @@ import pytest
 from recaudit import audit
 from recaudit.config.load import parse
 from recaudit.errors import AuditError
-from recaudit.metrics.pooling import pooled
 from recaudit.report.page import write_report
+from recaudit.studies.exposure.pooling import pooled
 
 from tests import logs, reports
 from tests.loops import rounds

@@ -4,15 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from recaudit.config.audit import Findings
+from recaudit import Audit
 from recaudit.config.dataset import Published
 from recaudit.config.load import parse
-from recaudit.config.recommenders import Als
 from recaudit.config.scenarios import loop_scenarios
 from recaudit.data.sources import taste_profile
-from recaudit.held_out import HeldOut
-from recaudit.metrics.tables import exposure_tables
-from recaudit.recommenders.tuning import tune
+from recaudit.recommenders.system import System
 
 from tests import logs, runs
 from tests.loops import rounds
@@ -47,7 +44,7 @@ TUNED = {
 
 
 def named(real_data, source):
-    return logs.built({"dataset": {"source": source}}, real_data / source)[0]
+    return logs.built({"dataset": {"source": source, "folder": str(real_data / source)}})[0]
 
 
 @pytest.mark.parametrize("source", REFERENCE)
@@ -75,20 +72,23 @@ def test_the_default_model_gives_the_reference_values(real_data, tmp_path, monke
     ready = yaml.safe_load((runs.ROOT / "config" / f"{name}.yaml").read_text())
     monkeypatch.chdir(tmp_path)
     (tmp_path / "resources").symlink_to(real_data)
-    data, audit, (settings, ndcg, ginis) = logs.built(ready, real_data / name)[0], parse(ready), TUNED[name]
-    settled = tune(audit.recommenders["als"], data.log.plays, audit.accuracy, audit.seed).settled
+    if ready["dataset"]["source"] != "files":
+        ready["dataset"]["folder"] = str(real_data / name)
+    data, audit, (settings, ndcg, ginis) = logs.built(ready)[0], Audit(parse(ready)), TUNED[name]
+    als = audit.config.recommenders["als"]
+    settled = audit.tune(System("als", als), data).settled
     assert [settled["alpha"], settled["regularization"]] == settings
-    test = HeldOut(Als(**settled), logs.context(data), data.log.plays, audit.accuracy, audit.seed)
-    assert test.score("als", 10)["ndcg"].item() == pytest.approx(ndcg, abs=0.02)
+    scores, _ = audit.test_accuracy([System("als", als, settled)], data, {})
+    assert scores["als"]["ndcg"].item() == pytest.approx(ndcg, abs=0.02)
     for scenario, expected in ginis.items():
-        run = loop_scenarios(audit)[scenario].run
+        run = loop_scenarios(audit.config)[scenario].run
         measures, _ = rounds(data, range(1, 31), **dict(run) | {"model": run.model.model_copy(update=settled)})
         assert measures["rounds"]["artist_gini"][[0, 29]].tolist() == pytest.approx(expected, abs=0.03)
 
 
 def test_unbiased_lists_for_last_fm_cost_nobody_over_a_quarter_of_a_point(real_data):
     data, rng = named(real_data, "lastfm-2k"), np.random.default_rng(0)
-    tables = exposure_tables(data, {f"draw {n}": logs.own_lists(data, rng) for n in range(10)}, Findings(), 0)
+    tables = logs.exposure(data, {f"draw {n}": logs.own_lists(data, rng) for n in range(10)})
     assert tables["artist_exposure"]["gain_points"].min() > -0.25
     summary = tables["exposure_summary"]
     assert summary["popularity_lift"].mean() == pytest.approx(0.18, abs=0.01)
@@ -109,7 +109,7 @@ def test_the_three_countings_on_real_tags(real_data):
     )
     tags = tags.astype({"item": "str"}).groupby("item").filter(lambda rows: len(rows) >= 50)
     data = logs.dataset(logs.pairs(u=tags["item"].unique()), tags=tags)
-    found = exposure_tables(data, {"any": logs.lists([0])}, Findings(), 0)["tag_countings"]
+    found = logs.exposure(data, {"any": logs.lists([0])})["tag_countings"]
     assert found.query("band == '1-5'")["listened_mean_pct"].tolist() == pytest.approx([0.6, 2.1, 4.9], abs=0.06)
 
 
@@ -122,10 +122,9 @@ def test_the_three_countings_on_real_tags(real_data):
 )
 def test_plain_files_give_the_same_figures_as_the_named_source(real_data, source, files):
     dataset = {"source": "files"} | {part: str(real_data / source / name) for part, name in files.items()}
-    plain, _ = logs.built({"dataset": dataset, "filter": {"min_item_users": 5, "min_user_items": 5}}, None)
+    plain, _ = logs.built({"dataset": dataset, "filter": {"min_item_users": 5, "min_user_items": 5}})
     ours, theirs = (
-        exposure_tables(data, {"als": logs.lists(*lists_of(PAPER, data))}, Findings(), 0)
-        for data in (plain, named(real_data, source))
+        logs.exposure(data, {"als": logs.lists(*lists_of(PAPER, data))}) for data in (plain, named(real_data, source))
     )
     for table in [
         "exposure_summary",

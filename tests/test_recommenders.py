@@ -1,53 +1,34 @@
 """One contract for every recommender, and then what is particular to each."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
-from pydantic import TypeAdapter
 from recaudit import audit
-from recaudit.config.audit import Accuracy
-from recaudit.config.recommenders import Als, Recommender, Remedies, Rerank, Served
+from recaudit.compute.seeds import round_seed
 from recaudit.errors import AuditError
-from recaudit.metrics.calibration import kl_miscalibration
-from recaudit.metrics.concentration import summary
-from recaudit.recommenders.kinds import KINDS, build, serve
-from recaudit.recommenders.protocol import Context
-from recaudit.recommenders.rerank import rerank
-from recaudit.remedies import remedy_table
-from recaudit.seeds import round_seed
+from recaudit.recommenders.kinds import KINDS
+from recaudit.storage import bundle
 from scipy.sparse import csr_array
 
 from tests import logs
 from tests.runs import ROOT
 
 ALS = {"kind": "als", "factors": 8, "iterations": 4} | logs.PAPER
-SYSTEMS = {
+EXAMPLES = ROOT / "docs" / "examples"
+SYSTEMS = {name: {"kind": name} for name, kind in KINDS.items() if not kind.is_served} | {
     "als": ALS,
     "relative": ALS | {"confidence": "relative", "typical_plays": 2},
     "stock": ALS | {"solver": "implicit"},
     "bpr": {"kind": "bpr", "factors": 8, "iterations": 5},
-    "knn": {"kind": "knn"},
-    "popular": {"kind": "popular"},
-    "random": {"kind": "random"},
-    "neutral": {"kind": "neutral"},
     "python": {"kind": "python", "path": str(ROOT / "tests" / "plugin.py")},
-    "irspack": {"kind": "python", "path": str(ROOT / "docs" / "examples" / "irspack_model.py")},
-    **{
-        method: ALS | {"rerank": {"method": method, "candidates": 30}}
-        for method in ("popularity", "calibration", "providers")
-    },
+    "irspack": {"kind": "python", "path": str(EXAMPLES / "irspack_model.py")},
+    "next": {"kind": "python", "path": str(EXAMPLES / "next_item.py")},
 }
 
 
-def lists_of(system, data, k=10, repeats=True, seed=0, plays=None, first=None):
-    settings, context = (TypeAdapter(Recommender).validate_python(system | {"repeats": repeats}), logs.context(data))
-    plays, model = data.log.plays if plays is None else plays, build(settings, context)
-    if first is not None:
-        model.fit(first, 99)
-    model.fit(plays, seed)
-    return logs.rows(serve(model, settings, context, plays, k, seed))
+def lists_of(system, data, k=10, repeats=True, seed=0):
+    system = logs.system(system | {"repeats": repeats})
+    return logs.rows(system.serve(system.settings.fit(data, seed), data, k, seed))
 
 
 @pytest.fixture(params=SYSTEMS)
@@ -55,10 +36,6 @@ def system(request):
     if request.param == "irspack":
         pytest.importorskip("irspack")
     return SYSTEMS[request.param]
-
-
-def test_the_contract_covers_every_kind_that_can_be_fitted():
-    assert {system["kind"] for system in SYSTEMS.values()} == set(KINDS) - {"lists"}
 
 
 @pytest.mark.parametrize("repeats", [True, False])
@@ -71,7 +48,7 @@ def test_lists_hold_k_distinct_items_and_unheard_ones_if_asked(system, small, re
 
 
 def test_a_nearly_exhausted_catalogue_is_not_padded(system):
-    data = logs.dataset(logs.pairs(u1="abc", u2="cd", u3="abcd"))
+    data = logs.dataset(logs.pairs(u1="abc", u2="cd", u3="abcd"), time="none")
     first, _, third = lists_of(system, data, k=6, repeats=False)
     assert (first, third) == ([3], [])
 
@@ -79,21 +56,31 @@ def test_a_nearly_exhausted_catalogue_is_not_padded(system):
 def test_a_user_with_no_history_gets_no_list(system, small):
     plays = small.log.plays.toarray()
     plays[5] = 0
-    found = lists_of(system, small, plays=csr_array(plays))
+    found = lists_of(system, small.cut_to(csr_array(plays)))
     assert [user for user, row in enumerate(found) if not row] == [5]
 
 
 def test_a_second_fit_starts_afresh_whatever_the_threads(system, small, monkeypatch):
     expected = lists_of(system, small)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert lists_of(system, small, first=small.log.plays.sign()) == expected
+    lists_of(system, small.cut_to(small.plays.sign()), seed=99)
+    assert lists_of(system, small) == expected
+
+
+def test_a_model_is_a_value_that_can_be_saved_and_used_again(system, small, tmp_path):
+    system = logs.system(system)
+    model = system.settings.fit(small, 3)
+    bundle.save(tmp_path / "fit.zip", {"fit": model.save()})
+    saved = bundle.part(tmp_path / "fit.zip", "fit")
+    assert saved or not system.settings.is_saved
+    made = [logs.rows(its.recommend(small.plays, 10, False, 0)) for its in (model, model, system.load(saved, small, 3))]
+    assert made[0] == made[1] == made[2]
 
 
 def test_what_is_left_out_changes_no_score(system, small):
-    if "rerank" in system or system["kind"] in ("random", "neutral"):
+    if not KINDS[system["kind"]].learns:
         pytest.skip("its lists are no ranking by fixed scores")
-    model, plays = build(TypeAdapter(Recommender).validate_python(system), logs.context(small)), small.log.plays
-    model.fit(plays, 0)
+    model, plays = logs.system(system).settings.fit(small, 0), small.plays
     ranking = model.recommend(plays, 10, False, 0)
     more_heard = plays + ranking.where(ranking.ranks <= 4).matrix(plays.shape[1]).sorted_indices()
     assert logs.rows(model.recommend(more_heard, 6, False, 0)) == [row[4:] for row in logs.rows(ranking)]
@@ -226,19 +213,19 @@ def test_remedies_at_strength_zero_are_the_served_lists_with_their_new_releases_
     frames, later = live
     lists = most_popular(frames["plays"], False, 20).query("rank != 4")
     lists.loc[lists["rank"] == 1, "item"] = "new"
-    tables, data = audit(**frames, lists=lists, recommenders={"served": {"outcomes": later}}), logs.dataset(**frames)
-    context = replace(logs.context(data), frames={"lists": lists})
-    settings = Served(kind="lists", path="lists", outcomes=later)
-    table = remedy_table(settings, context, data.log.plays, Accuracy(), Remedies(strengths=[0.9]), 10, 0)
+    remedies = {"recommender": "served", "strengths": [0.9]}
+    tables = audit(**frames, lists=lists, recommenders={"served": {"outcomes": later}}, remedies=remedies)
+    table = tables["remedies"]
     untouched = table[table["strength"] == 0]
     assert untouched["ndcg"].tolist() == [tables["accuracy"]["ndcg"][0]] * 3 and tables["accuracy"]["ndcg"][0] > 0.4
     assert untouched["artist_gini"].tolist() == [tables["exposure_summary"]["artist_gini"][0]] * 3
     assert table["artist_gini"].nunique() == 4
 
 
-def test_both_sides_of_a_models_remedies_are_of_lists_without_heard_items(small):
-    table = remedy_table(Als(**ALS), logs.context(small), small.log.plays, Accuracy(), Remedies(strengths=[]), 10, 0)
-    tables = audit(**logs.frames(), recommenders={"als": ALS, "unheard": ALS | {"repeats": False}})
+def test_both_sides_of_a_models_remedies_are_of_lists_without_heard_items():
+    recommenders = {"als": ALS, "unheard": ALS | {"repeats": False}}
+    tables = audit(**logs.frames(), recommenders=recommenders, remedies={"strengths": []})
+    table = tables["remedies"]
     assert table["artist_gini"][0] == tables["exposure_summary"]["artist_gini"][1]
     assert table["ndcg"][0] == tables["accuracy"]["ndcg"][1]
 
@@ -265,51 +252,3 @@ def test_matched_lists_are_as_short_as_the_lists():
 def test_a_recommender_with_no_list_at_all_is_refused():
     with pytest.raises(AuditError, match="'als-unheard' gives no user a list"):
         audit(logs.pairs(u1="ab", u2="ab"))
-
-
-@pytest.fixture(scope="module")
-def candidates(small):
-    return logs.lists(*lists_of(ALS, small, k=40))
-
-
-def reranked(candidates, small, method, strength):
-    return rerank(candidates, Rerank(method=method, strength=strength), logs.context(small), small.log.plays, 10, 0)
-
-
-@pytest.mark.parametrize("method", ["popularity", "calibration", "providers"])
-def test_strength_zero_changes_nothing(candidates, small, method):
-    assert logs.rows(reranked(candidates, small, method, 0)) == [row[:10] for row in logs.rows(candidates)]
-
-
-def test_the_popularity_penalty_by_hand():
-    plays = csr_array(np.arange(15)[:, None] < np.array([15, 3, 7]), dtype=np.float32)
-    # Bonuses 0, 1/2 and 1/4 against relevances 1, 2/3 and 1/3.
-    found = rerank(logs.lists([0, 1, 2]), Rerank(method="popularity", strength=0.5), Context(), plays, 2, 0)
-    assert logs.rows(found) == [[1, 0]]
-
-
-def test_calibration_is_stecks_greedy_rule():
-    frames = logs.frames(60, 80)
-    frames["tags"] = pd.concat([frames["tags"], frames["tags"][::3].assign(tag="folk")]).drop_duplicates()
-    data = logs.dataset(**frames)
-    candidates, member = logs.lists(*lists_of(ALS, data, k=25)), data.tastes.membership.astype(float)
-    found = logs.rows(reranked(candidates, data, "calibration", 0.7))
-    for options, history, ours in zip(logs.rows(candidates), data.tastes.history.astype(float), found, strict=True):
-        chosen = []
-        for item in ours:
-            values = {
-                j: 0.3 * (1 - at / 25) / 10
-                - 0.7 * np.log(2) * kl_miscalibration(history[None], member[[*chosen, j]].mean(axis=0)[None])[0]
-                for at, j in enumerate(options)
-                if j not in chosen
-            }
-            assert values[item] == pytest.approx(max(values.values()), abs=1e-6)
-            chosen.append(item)
-
-
-def test_lifting_providers_evens_out_their_reach(candidates, small):
-    ginis = [
-        summary(reranked(candidates, small, "providers", s), small.catalogue.artist_of)["artist_gini"]
-        for s in (0, 0.5, 1)
-    ]
-    assert ginis[0] > ginis[1] + 0.03 > ginis[2] + 0.06

@@ -8,12 +8,7 @@ import pandas as pd
 import pytest
 import recaudit
 from recaudit.config.load import parse
-from recaudit.config.recommenders import Als
-from recaudit.config.scenarios import paradox_scenarios
 from recaudit.errors import AuditWarning
-from recaudit.paradox.tables import paradox_tables
-from recaudit.paradox.world import simulate
-from recaudit.remedies import remedy_table
 from recaudit.report.blocks import Results
 from recaudit.report.figures.style import house_style
 from recaudit.report.page import write_report
@@ -161,9 +156,8 @@ def test_a_loop_that_runs_out_of_items_is_not_judged():
     frames = logs.frames(40, 50)
     config = {"recommenders": {"als": ALS | {"repeats": False}}, "feedback": {"rounds": 6, "replicates": 2}}
     config["sweep"] = {"settings": {"factors": [4]}}
-    tables = loop_tables(logs.dataset(**frames), parse({"dataset": {"source": "lastfm-2k"}} | config))
     with house_style():
-        text = sentences(feedback, tables | recaudit.audit(**frames, accuracy={"held_out": 0}), **config)
+        text = sentences(feedback, recaudit.audit(**frames, **config), **config)
     assert "users run out of items" in text and "At 1 of the 1 settings the trend cannot be judged" in text
     assert "nan" not in text and "that of the base" not in text
 
@@ -173,17 +167,13 @@ def test_a_loop_that_runs_out_of_items_is_not_judged():
     [(logs.pairs(u1="a", u2="b"), "since accuracy cannot"), (logs.pairs(u1="ab", u2="bc"), "nothing to choose")],
 )
 def test_remedies_that_could_not_be_tried_are_not_reported_as_useless(plays, reason):
-    data, audit = logs.dataset(plays), parse({"dataset": {"source": "lastfm-2k"}})
-    table = remedy_table(Als(**ALS), logs.context(data), data.log.plays, audit.accuracy, audit.remedies, 10, 0)
-    assert reason in sentences(remedies, {"remedies": table})
+    assert reason in sentences(remedies, recaudit.audit(plays, recommenders={"als": ALS}, remedies=True))
 
 
 def test_a_paradox_with_one_world_and_no_fans_of_the_extremes_is_not_judged():
     world = TINY_WORLD | {"gamma": [0.01, 1, 1, 1, 0.01]}
     config = {"paradox": {"worlds": 1, "scenarios": {"tiny": world}, "sweep": {"settings": {"v": [3, 4]}}}}
-    audit = parse({"dataset": {"source": "lastfm-2k"}} | config)
-    populations = paradox_scenarios(audit.paradox)
-    tables = paradox_tables({n: simulate(p, 0, [1]) for n, p in populations.items()}, populations, audit.findings)
+    tables = recaudit.audit(logs.pairs(u="ab"), logs.served(u="a"), **config)
     text = sentences(paradox, tables, **config)
     assert "2 points cannot be judged" in text and "no user likes them best" in text and "holds at" not in text
 
@@ -209,22 +199,15 @@ def test_words():
 def test_a_whole_study_with_sweeps_and_a_remedy_in_the_loop(tmp_path):
     recommenders = {"als": ALS | {"iterations": 3, "repeats": False}}
     sweep = {"grid": True, "settings": {"v": [3, 5], "lambda": [4, 8]}}
-    audit = parse(
-        {
-            "dataset": {"source": "taste-profile"},
-            "recommenders": recommenders,
-            "feedback": {"rounds": 4, "replicates": 3},
-            "sweep": {"settings": {"repeats": [True], "factors": [6, 8]}},
-            "remedies": {"methods": ["providers"], "strengths": [0.1], "loop_strength": 0.5},
-            "paradox": {"worlds": 3, "scenarios": {"tiny": TINY_WORLD}, "sweep": sweep},
-        }
-    )
-    frames, populations = logs.frames(200, 80), paradox_scenarios(audit.paradox)
-    data, model = logs.dataset(**frames), audit.recommenders["als"]
-    tables = recaudit.audit(**frames, recommenders=recommenders) | reports.INPUTS | loop_tables(data, audit)
-    tables["remedies"] = remedy_table(model, logs.context(data), data.log.plays, audit.accuracy, audit.remedies, 10, 0)
-    tables |= paradox_tables({n: simulate(p, 0, range(3)) for n, p in populations.items()}, populations, audit.findings)
-    write_report(audit, tables, tmp_path / "report.html", tmp_path / "figures")
+    config = {
+        "recommenders": recommenders,
+        "feedback": {"rounds": 4, "replicates": 3},
+        "sweep": {"settings": {"repeats": [True], "factors": [6, 8]}},
+        "remedies": {"methods": ["providers"], "strengths": [0.1], "loop_strength": 0.5},
+        "paradox": {"worlds": 3, "als_worlds": 0, "scenarios": {"tiny": TINY_WORLD}, "sweep": sweep},
+    }
+    tables, as_published = recaudit.audit(**logs.frames(200, 80), **config), {"dataset": {"source": "taste-profile"}}
+    write_report(parse(config | as_published), tables, tmp_path / "report.html", tmp_path / "figures")
     page, trends = (tmp_path / "report.html").read_text(), tables["feedback_trends"].query("metric == 'artist_gini'")
     first = trends.iloc[0]
     assert f"{first['trend']} from {first['first']:.3f} to {first['last']:.3f} in “paper”" in page

@@ -110,9 +110,10 @@ def test_no_interval_leaves_its_range(tmp_path):
 
 def test_a_notebook_gets_the_same_tables(finished):
     folder, config = finished
-    for name, table in recaudit.audit(**logs.frames(300, 120), recommenders=config["recommenders"]).items():
-        if len(table):
-            pd.testing.assert_frame_equal(table, read(folder, name), check_exact=True, check_dtype=False)
+    result = recaudit.audit(**logs.frames(300, 120), **config | {"dataset": {}})
+    runs.assert_as_written(result, folder / "results" / "t", but="inputs")
+    lists = pd.read_parquet(folder / "results" / "t" / "recommendations" / "als.parquet")
+    pd.testing.assert_frame_equal(result.recommendations("als"), lists)
 
 
 def test_a_second_run_does_nothing_and_any_rule_can_be_rerun(done):
@@ -172,8 +173,10 @@ def test_a_user_table_reruns_no_model(done):
 @pytest.mark.parametrize(
     ("module", "expected"),
     [
-        ("paradox/largest.py", {"simulate_worlds", "gather_worlds"}),
-        ("metrics/shares.py", {"measure_exposure"}),
+        ("studies/paradox/largest.py", {"simulate_worlds", "gather_worlds"}),
+        ("studies/exposure/shares.py", {"measure_exposure"}),
+        ("users/models/utility.py", LOOP),
+        ("measures/length.py", {"measure_exposure", "try_remedies"} | LOOP),
         ("report/templates/page.css", set()),
     ],
 )
@@ -261,7 +264,7 @@ def test_the_command_audits_files_with_no_config(tmp_path):
     logs.served(**{user: ["s000", "s001"] for user in frames["plays"]["user"].unique()}).to_csv(
         tmp_path / "served.csv", index=False
     )
-    command = [sys.executable, "-c", "from recaudit.cli import main; main()"]
+    command = [sys.executable, "-c", "from recaudit.cli.command import main; main()"]
     options = (
         "run plays.csv --items items.csv --lists served.csv --set feedback.rounds=0 --set accuracy.held_out=0 --cores 2"
     )
@@ -286,7 +289,7 @@ def test_results_whose_config_is_damaged_are_not_replaced_unasked(tmp_path, save
     (tables := tmp_path / "results" / "plays" / "tables").mkdir(parents=True)
     (tables / "exposure_summary.csv").touch()
     (tables.parent / "config.yaml").write_bytes(saved)
-    command = [sys.executable, "-c", "from recaudit.cli import main; main()", "run", "plays.csv"]
+    command = [sys.executable, "-c", "from recaudit.cli.command import main; main()", "run", "plays.csv"]
     assert "config.yaml is damaged. Give another --name" in runs.call(command, tmp_path, fails=True)
 
 

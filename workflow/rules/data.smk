@@ -1,19 +1,14 @@
-# Source files to a Dataset: the filtered log, its catalogue, and the users' tastes.
+# From the source's files to a Dataset: the filtered log, its catalogue, and the users' tastes.
 
-sources = plan.sources
-
-
-rule data:
-    input:
-        TARGETS["data"],
+NOT_DATA = ["dataset.mirror", "dataset.checksums"]
 
 
 rule download:
-    """Fetch and check one file. Only a receipt is an output, so Snakemake never deletes the file."""
+    """Fetch and check one file."""
     output:
-        plan.work("downloads/{file}.checked"),
+        results("work/downloads/{file}.checked"),
     log:
-        plan.log_file("download-{file}"),
+        results("logs/download-{file}.log"),
     localrule: True
     conda:
         ENVIRONMENT
@@ -30,19 +25,19 @@ if audit.dataset.source == "synthetic":
     rule synthesize:
         """Invent a log in the Million Song Dataset's file formats."""
         output:
-            [str(file) for file in sources.files],
+            source_files(sources.plays + sources.metadata),
         log:
-            plan.log_file("synthesize"),
+            results("logs/synthesize.log"),
         benchmark:
-            plan.timing("synthesize")
+            results("benchmarks/synthesize.tsv")
         conda:
             ENVIRONMENT
         resources:
-            **sizing.reading(45, 1),
+            mem_mb=memory(lambda w: size.to_read(per_row=45)),
+            runtime=minutes(lambda w: size.to_read(per_row=1)),
         params:
-            users=audit.dataset.users,
-            seed=audit.seed,
-            code=plan.code("synthesize"),
+            settings=uses.settings("dataset", "seed"),
+            code=uses.code("synthesize"),
         script:
             "../scripts/synthesize.py"
 
@@ -50,22 +45,24 @@ if audit.dataset.source == "synthetic":
 rule filter_plays:
     """Read the plays and filter them."""
     input:
-        lambda w: sources.plays,
+        source_files(sources.plays),
     output:
-        plan.log,
+        results("work/log.zip"),
     log:
-        plan.log_file("filter_plays"),
+        results("logs/filter_plays.log"),
     benchmark:
-        plan.timing("filter_plays")
+        results("benchmarks/filter_plays.tsv")
     conda:
         ENVIRONMENT
-    threads: 1 if sizing.guessed_rows < 2e6 else 2
+    threads: 1 if size.is_small else 2
     resources:
-        **sizing.reading(55, 0.5),
+        mem_mb=memory(lambda w: size.to_read(per_row=55)),
+        runtime=minutes(lambda w: size.to_read(per_row=0.5)),
     params:
-        source=sources.params("plays"),
-        filter=audit.filter.model_dump(),
-        code=plan.source_code("filter_plays"),
+        settings=uses.settings("dataset.source", "dataset.interactions", "filter"),
+        folder=lambda w: str(sources.folder),
+        stamps=uses.stamps(sources.plays),
+        code=uses.code("filter_plays", uses.source_module),
     script:
         "../scripts/filter_plays.py"
 
@@ -73,21 +70,24 @@ rule filter_plays:
 rule join_catalogue:
     """Join artists, titles, tags and attributes, and count what each step lost."""
     input:
-        log=plan.log,
-        files=lambda w: sources.metadata,
+        plays=results("work/log.zip"),
+        files=source_files(sources.metadata),
     output:
-        plan.catalogue,
+        results("work/catalogue.zip"),
     log:
-        plan.log_file("join_catalogue"),
+        results("logs/join_catalogue.log"),
     benchmark:
-        plan.timing("join_catalogue")
+        results("benchmarks/join_catalogue.tsv")
     conda:
         ENVIRONMENT
     resources:
-        **sizing.reading(50, 0.5),
+        mem_mb=memory(lambda w: size.to_read(per_row=50)),
+        runtime=minutes(lambda w: size.to_read(per_row=0.5)),
     params:
-        source=sources.params("metadata"),
-        code=plan.source_code("join_catalogue"),
+        settings=uses.settings("dataset", without=[*NOT_DATA, "dataset.users"]),
+        folder=lambda w: str(sources.folder),
+        stamps=uses.stamps(sources.metadata),
+        code=uses.code("join_catalogue", uses.source_module),
     script:
         "../scripts/join_catalogue.py"
 
@@ -95,22 +95,23 @@ rule join_catalogue:
 rule join_users:
     """Join the users' attributes, if there are any, which completes the funnel."""
     input:
-        log=plan.log,
-        catalogue=plan.catalogue,
-        file=lambda w: [str(file) for file in sources.users],
+        plays=results("work/log.zip"),
+        catalogue=results("work/catalogue.zip"),
+        files=source_files(sources.users),
     output:
-        users=plan.work("users.zip"),
-        tables=plan.tables("data_funnel"),
+        users=results("work/users.zip"),
+        tables=tables("data_funnel"),
     log:
-        plan.log_file("join_users"),
+        results("logs/join_users.log"),
     conda:
         ENVIRONMENT
     resources:
-        **sizing.fitting(lambda w: (None, 1, 0)),
+        mem_mb=memory(lambda w: size.megabytes()),
+        runtime=minutes(lambda w: size.seconds()),
     params:
-        file=sources.users_file and sources.users_file.model_dump(),
-        stamps=[sources.stamps[file] for file in sources.users],
-        code=plan.code("join_users"),
+        settings=uses.settings("dataset", without=NOT_DATA),
+        stamps=uses.stamps(sources.users),
+        code=uses.code("join_users"),
     script:
         "../scripts/join_users.py"
 
@@ -118,22 +119,23 @@ rule join_users:
 rule find_tastes:
     """Choose the styles, and measure each user's taste for them."""
     input:
-        log=plan.log,
-        catalogue=plan.catalogue,
+        plays=results("work/log.zip"),
+        catalogue=results("work/catalogue.zip"),
     output:
-        tastes=plan.tastes,
-        tables=plan.tables("styles"),
+        tastes=results("work/tastes.zip"),
+        tables=tables("styles"),
     log:
-        plan.log_file("find_tastes"),
+        results("logs/find_tastes.log"),
     benchmark:
-        plan.timing("find_tastes")
+        results("benchmarks/find_tastes.tsv")
     conda:
         ENVIRONMENT
     resources:
-        **sizing.fitting(lambda w: (None, 1, 0)),
+        mem_mb=memory(lambda w: size.megabytes()),
+        runtime=minutes(lambda w: size.seconds()),
     params:
-        styles=audit.styles.model_dump(),
-        code=plan.code("find_tastes"),
+        settings=uses.settings("styles"),
+        code=uses.code("find_tastes"),
     script:
         "../scripts/find_tastes.py"
 
@@ -141,17 +143,25 @@ rule find_tastes:
 rule checksum_inputs:
     """Record exactly which files were audited."""
     input:
-        lambda w: sources.plays + sources.metadata,
+        source_files(sources.plays + sources.metadata),
     output:
-        plan.tables("inputs"),
+        tables("inputs"),
     log:
-        plan.log_file("checksum_inputs"),
+        results("logs/checksum_inputs.log"),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        files=lambda w: sources.audited,
-        stamps=list(sources.stamps.values()),
-        code=plan.code("checksum_inputs"),
+        files=lambda w: sources.by_table(),
+        stamps=uses.stamps(),
+        code=uses.code("checksum_inputs"),
     script:
         "../scripts/checksum_inputs.py"
+
+
+DATA = tables("data_funnel", "inputs", "styles")
+
+
+rule data:
+    input:
+        DATA,

@@ -1,166 +1,69 @@
-# The audit of one round: train, recommend, measure.
+# From one round of lists to tables: exposure, accuracy and remedies.
 
-from recaudit.config.scenarios import RIVALS
-from recaudit.jobs.plan import EXPOSURE
-
-REMEDIED = audit.recommenders.get(audit.remedies.recommender)
-TUNINGS = {name: plan.tuning(model)["tuning"] for name, model in audit.recommenders.items() if name in plan.to_tune}
-
-
-rule exposure:
-    input:
-        TARGETS["exposure"],
-
-
-rule tune:
-    """Choose the settings that an ALS leaves open."""
-    input:
-        log=plan.log,
-    output:
-        plan.work("tuning/{recommender}.zip"),
-    log:
-        plan.log_file("tune-{recommender}"),
-    benchmark:
-        plan.timing("tune-{recommender}")
-    conda:
-        ENVIRONMENT
-    threads: sizing.threads
-    resources:
-        **sizing.fitting(lambda w: (plan.to_tune[w.recommender], 20, 0)),
-    params:
-        system=lambda w: plan.system("tune", plan.to_tune[w.recommender], fit_only=True),
-        test=audit.accuracy.model_dump(),
-        seed=audit.seed,
-    script:
-        "../scripts/tune.py"
-
-
-rule train:
-    """Fit a factor model to the log."""
-    input:
-        unpack(lambda w: plan.tuning(plan.recommenders[w.recommender])),
-        log=plan.log,
-    output:
-        plan.factors("{recommender}"),
-    log:
-        plan.log_file("train-{recommender}"),
-    benchmark:
-        plan.timing("train-{recommender}")
-    conda:
-        ENVIRONMENT
-    threads: sizing.threads
-    resources:
-        **sizing.fitting(lambda w: (plan.recommenders[w.recommender], 1, 0)),
-    params:
-        system=lambda w: plan.system("train", plan.recommenders[w.recommender], fit_only=True),
-        seed=audit.seed,
-    script:
-        "../scripts/train.py"
-
-
-rule recommend:
-    """Make every user's list, or read the lists that were served."""
-    input:
-        unpack(plan.recommend_inputs),
-    output:
-        lists=plan.lists("{recommender}"),
-        funnel=plan.work("list-funnels/{recommender}.zip"),
-    log:
-        plan.log_file("recommend-{recommender}"),
-    benchmark:
-        plan.timing("recommend-{recommender}")
-    conda:
-        ENVIRONMENT
-    threads: sizing.threads
-    resources:
-        **sizing.fitting(lambda w: (plan.recommenders[w.recommender], 1, 0)),
-    params:
-        system=lambda w: plan.system("recommend", plan.recommenders[w.recommender]),
-        k=audit.k,
-        seed=audit.seed,
-    script:
-        "../scripts/recommend.py"
-
-
-rule refit:
-    """Fit again from other seeds, to see which findings are those of one fit only."""
-    input:
-        unpack(lambda w: plan.needed_by(plan.recommenders[w.recommender])),
-    output:
-        plan.work("refits/{recommender}.zip"),
-    log:
-        plan.log_file("refit-{recommender}"),
-    benchmark:
-        plan.timing("refit-{recommender}")
-    conda:
-        ENVIRONMENT
-    threads: sizing.threads
-    resources:
-        **sizing.fitting(lambda w: (plan.recommenders[w.recommender], audit.fits, 0)),
-    params:
-        system=lambda w: plan.system("refit", plan.recommenders[w.recommender]),
-        fits=audit.fits,
-        k=audit.k,
-        seed=audit.seed,
-    script:
-        "../scripts/refit.py"
+MEASURES = audit.measures.values()
+REMEDIED = plan.remedied and audit.recommenders[plan.remedied].model_copy(update={"rerank": None})
+TUNED = [name for name, model in audit.recommenders.items() if model.needs_tuning]
 
 
 rule measure_exposure:
     """Who is shown how much, and who bears it."""
     input:
-        log=plan.log,
-        catalogue=plan.catalogue,
-        tastes=plan.tastes,
-        users=plan.work("users.zip"),
-        lists=[plan.lists(name) for name in audit.recommenders],
-        funnels=[plan.work(f"list-funnels/{name}.zip") for name in audit.recommenders],
-        refits=[plan.work(f"refits/{name}.zip") for name in plan.refitted],
-        tunings=list(TUNINGS.values()),
+        plays=results("work/log.zip"),
+        catalogue=results("work/catalogue.zip"),
+        tastes=results("work/tastes.zip"),
+        users=results("work/users.zip"),
+        lists=[results(f"recommendations/{name}.parquet") for name in audit.recommenders],
+        funnels=[results(f"work/list-funnels/{name}.zip") for name in audit.recommenders],
+        refits=[results(f"work/refits/{name}.zip") for name in plan.refitted],
+        tunings=[tuning(audit.recommenders[name])[0] for name in TUNED],
     output:
-        plan.tables(EXPOSURE),
+        tables("exposure_summary", "exposure_measures", "measures", "concentration", "lorenz"),
+        tables("artist_exposure", "tag_exposure", "exposure_bands", "tag_countings"),
+        tables("popularity_bands", "style_exposure", "attribute_exposure", "user_groups"),
+        tables("list_funnel", "tuning"),
     log:
-        plan.log_file("measure_exposure"),
+        results("logs/measure_exposure.log"),
     benchmark:
-        plan.timing("measure_exposure")
+        results("benchmarks/measure_exposure.tsv")
     conda:
         ENVIRONMENT
-    threads: sizing.threads
+    threads: size.threads
     resources:
-        **sizing.fitting(lambda w: (None, len(audit.recommenders), audit.k * len(audit.recommenders))),
+        mem_mb=memory(lambda w: size.megabytes(gained=audit.k * len(audit.recommenders))),
+        runtime=minutes(lambda w: size.seconds(fits=len(audit.recommenders) * (1 + 20 * len(MEASURES)))),
     params:
-        names=list(audit.recommenders),
-        refitted=plan.refitted,
-        tuned=list(TUNINGS),
-        tag_counting=audit.tag_counting.model_dump(),
-        findings=audit.findings.model_dump(),
-        seed=audit.seed,
-        code=plan.code("measure_exposure"),
+        tuned=TUNED,
+        settings=uses.settings("measures", "tag_counting", "findings", "seed"),
+        measures=uses.measures,
+        code=uses.code("measure_exposure"),
     script:
         "../scripts/measure_exposure.py"
 
 
 rule test_accuracy:
-    """Fit again without some of each user's items, and look for them in the lists."""
+    """Fit without some of each user's items, and look for them in the lists of all that are fitted alike."""
     input:
-        unpack(lambda w: plan.needed_by(plan.recommenders[w.recommender])),
+        unpack(lambda w: catalogue_for(*tested_together(w).values()) | own_files(*tested_together(w).values())),
+        unpack(lambda w: {f"fits_of_{kind}": fits(rival, 1, 1) for kind, rival in rivals(w).items()}),
+        plays=results("work/log.zip"),
+        tuning=lambda w: tuning(recommender(w)),
     output:
-        plan.work("accuracy/{recommender}.zip"),
+        results("work/accuracy/{recommender}.zip"),
     log:
-        plan.log_file("test_accuracy-{recommender}"),
+        results("logs/test_accuracy-{recommender}.log"),
     benchmark:
-        plan.timing("test_accuracy-{recommender}")
+        results("benchmarks/test_accuracy-{recommender}.tsv")
     conda:
         ENVIRONMENT
-    threads: sizing.threads
+    threads: size.threads
     resources:
-        **sizing.fitting(lambda w: (plan.recommenders[w.recommender], 1, 0)),
+        mem_mb=memory(lambda w: size.megabytes(recommender(w))),
+        runtime=minutes(lambda w: size.seconds(recommender(w), fits=len(tested_together(w)))),
     params:
-        system=lambda w: plan.system("test_accuracy", plan.recommenders[w.recommender]),
-        rivals=[plan.system("test_accuracy", rival) for rival in RIVALS.values()],  # served lists fit their own
-        test=audit.accuracy.model_dump(),
-        k=audit.k,
-        seed=audit.seed,
+        systems=lambda w: [uses.system(name, model) for name, model in tested_together(w).items()],
+        rivals=lambda w: {kind: uses.system(kind, rival) for kind, rival in rivals(w).items()},
+        settings=uses.settings("accuracy", "k", "seed"),
+        code=uses.code("test_accuracy"),
     script:
         "../scripts/test_accuracy.py"
 
@@ -168,16 +71,17 @@ rule test_accuracy:
 rule gather_accuracy:
     """One row per recommender."""
     input:
-        [plan.work(f"accuracy/{name}.zip") for name in plan.tested],
+        [results(f"work/accuracy/{name}.zip") for name in plan.tested_together],
     output:
-        plan.tables("accuracy"),
+        tables("accuracy"),
     log:
-        plan.log_file("gather_accuracy"),
+        results("logs/gather_accuracy.log"),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=plan.code("gather_accuracy"),
+        order=list(plan.tested),
+        code=uses.code("gather_accuracy"),
     script:
         "../scripts/gather_accuracy.py"
 
@@ -185,23 +89,44 @@ rule gather_accuracy:
 rule try_remedies:
     """Exposure against accuracy, for each re-ranker and strength."""
     input:
-        unpack(lambda w: plan.needed_by(REMEDIED, always_catalogue=True)),
+        unpack(lambda w: own_files(REMEDIED, plugins=[*audit.remedies.methods, *MEASURES])),
+        plays=results("work/log.zip"),
+        catalogue=results("work/catalogue.zip"),
+        tastes=results("work/tastes.zip"),
+        tuning=lambda w: tuning(REMEDIED),
+        fits=lambda w: fits(REMEDIED, 1, 1),
+        held_out=lambda w: results(f"work/accuracy/{plan.tested_as(plan.remedied)}.zip"),
     output:
-        plan.tables("remedies"),
+        tables("remedies", "remedy_measures"),
     log:
-        plan.log_file("try_remedies"),
+        results("logs/try_remedies.log"),
     benchmark:
-        plan.timing("try_remedies")
+        results("benchmarks/try_remedies.tsv")
     conda:
         ENVIRONMENT
-    threads: sizing.threads
+    threads: size.threads
     resources:
-        **sizing.fitting(lambda w: (REMEDIED, 8, audit.remedies.candidates)),
+        mem_mb=memory(lambda w: size.megabytes(REMEDIED, gained=audit.remedies.candidates)),
+        runtime=minutes(lambda w: size.seconds(REMEDIED, fits=8, gained=audit.remedies.candidates)),
     params:
-        system=lambda w: plan.system("try_remedies", REMEDIED),
-        remedies=audit.remedies.model_dump(exclude={"loop_strength"}),
-        test=audit.accuracy.model_dump(),
-        k=audit.k,
-        seed=audit.seed,
+        system=lambda w: uses.system(plan.remedied, REMEDIED),
+        settings=uses.settings("remedies", "measures", "accuracy", "k", "seed", without=["remedies.loop_strength"]),
+        plugins=lambda w: uses.plugins(audit.remedies.methods),
+        measures=uses.measures,
+        code=uses.code("try_remedies"),
     script:
         "../scripts/try_remedies.py"
+
+
+EXPOSURE = [
+    *rules.measure_exposure.output,
+    *(rules.gather_accuracy.output if plan.tested else []),
+    *(rules.try_remedies.output if plan.remedied else []),
+    *(results(f"models/{name}.npz") for name, model in audit.recommenders.items() if model.has_factors),
+    *rules.measure_exposure.input.lists,
+]
+
+
+rule exposure:
+    input:
+        EXPOSURE,

@@ -1,35 +1,39 @@
 # The feedback loop and the walks.
 
 from recaudit.config.scenarios import describe
-from recaudit.jobs.plan import LOOP, WALKS
 
-WALKED = audit.recommenders.get(audit.walks.recommender)
-
-
-rule feedback:
-    input:
-        TARGETS["feedback"],
+WALKED = plan.walked and audit.recommenders[plan.walked].as_fitted()
+REPLICATES = range(1, audit.feedback.replicates + 1)
 
 
 rule run_rounds:
-    """A stretch of rounds of one scenario and replicate."""
+    """A stretch of rounds of one replicate, for a scenario and those that share each round's fit with it."""
     input:
-        unpack(plan.round_inputs),
+        unpack(lambda w: own_files(*run_together(w).values(), plugins=MEASURES)),
+        plays=results("work/log.zip"),
+        catalogue=results("work/catalogue.zip"),
+        tastes=results("work/tastes.zip"),
+        tuning=lambda w: tuning(looped(w)),
+        fits=lambda w: fits(looped(w), int(w.replicate), int(w.replicate)),
+        previous=lambda w: rounds(w.scenario, w.replicate, int(w.first) - 1)[-1:],
     output:
-        plan.work("feedback/{scenario}/{replicate}/{first}-{last}.zip"),
+        results("work/feedback/{scenario}/{replicate}/{first}-{last}.zip"),
     log:
-        plan.log_file("run_rounds-{scenario}-{replicate}-{first}-{last}"),
+        results("logs/run_rounds-{scenario}-{replicate}-{first}-{last}.log"),
     benchmark:
-        plan.timing("run_rounds-{scenario}-{replicate}-{first}-{last}")
+        results("benchmarks/run_rounds-{scenario}-{replicate}-{first}-{last}.tsv")
     conda:
         ENVIRONMENT
-    threads: sizing.threads
+    threads: size.threads
     resources:
-        **sizing.fitting(plan.round_work),
+        mem_mb=memory(lambda w: size.megabytes(looped(w), gained=gained(w))),
+        runtime=minutes(lambda w: size.seconds(looped(w), fits=span(w), gained=gained(w))),
     params:
-        system=lambda w: plan.system("run_rounds", plan.runs[w.scenario].run.model),
-        run=lambda w: plan.runs[w.scenario].run.model_dump(exclude={"model"}),
-        seed=audit.seed,
+        system=lambda w: uses.system(plan.fitted_as(looped(w)), looped(w).as_fitted()),
+        runs=lambda w: {name: uses.run(run) for name, run in run_together(w).items()},
+        settings=uses.settings("measures", "seed"),
+        measures=uses.measures,
+        code=uses.code("run_rounds"),
     script:
         "../scripts/run_rounds.py"
 
@@ -37,20 +41,22 @@ rule run_rounds:
 rule gather_rounds:
     """Curves, trends and amplification, with intervals over replicates."""
     input:
-        rounds=lambda w: plan.all_rounds(),
-        catalogue=plan.catalogue,
+        rounds=lambda w: [
+            file for s in plan.run_together for r in REPLICATES for file in rounds(s, r, audit.feedback.rounds)
+        ],
+        catalogue=results("work/catalogue.zip"),
     output:
-        plan.tables(LOOP),
+        tables("scenarios", "feedback_measures", "feedback_rounds", "feedback_curves", "feedback_trends"),
+        tables("tracked_items", "style_amplification", "style_curves", "style_findings"),
     log:
-        plan.log_file("gather_rounds"),
+        results("logs/gather_rounds.log"),
     localrule: True
     conda:
         ENVIRONMENT
     params:
         scenarios=lambda w: [describe(name, planned) for name, planned in plan.runs.items()],
-        rounds=audit.feedback.rounds,
-        findings=audit.findings.model_dump(),
-        code=plan.code("gather_rounds"),
+        settings=uses.settings("feedback.rounds", "findings"),
+        code=uses.code("gather_rounds"),
     script:
         "../scripts/gather_rounds.py"
 
@@ -58,25 +64,33 @@ rule gather_rounds:
 rule walk_new_users:
     """New users follow several fits of the model, blindly or by taste."""
     input:
-        unpack(lambda w: plan.tuning(WALKED)),
-        log=plan.log,
-        tastes=plan.tastes,
+        plays=results("work/log.zip"),
+        tastes=results("work/tastes.zip"),
+        tuning=lambda w: tuning(WALKED),
+        fits=lambda w: fits(WALKED, 1, audit.walks.fits),
     output:
-        plan.tables(WALKS),
+        tables("walks", "walk_findings"),
     log:
-        plan.log_file("walk_new_users"),
+        results("logs/walk_new_users.log"),
     benchmark:
-        plan.timing("walk_new_users")
+        results("benchmarks/walk_new_users.tsv")
     conda:
         ENVIRONMENT
-    threads: sizing.threads
+    threads: size.threads
     resources:
-        **sizing.fitting(lambda w: (WALKED, 2 * audit.walks.fits, 0)),
+        mem_mb=memory(lambda w: size.megabytes(WALKED)),
+        runtime=minutes(lambda w: size.seconds(WALKED, fits=audit.walks.fits)),
     params:
-        system=lambda w: plan.system("walk_new_users", WALKED, fit_only=True),
-        walks=audit.walks.model_dump(),
-        findings=audit.findings.model_dump(),
-        k=audit.k,
-        seed=audit.seed,
+        system=lambda w: uses.system(plan.walked, WALKED),
+        settings=uses.settings("walks", "findings", "k", "seed"),
+        code=uses.code("walk_new_users"),
     script:
         "../scripts/walk_new_users.py"
+
+
+FEEDBACK = [*(rules.gather_rounds.output if plan.runs else []), *(rules.walk_new_users.output if plan.walked else [])]
+
+
+rule feedback:
+    input:
+        FEEDBACK,

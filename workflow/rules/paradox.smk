@@ -1,30 +1,25 @@
 # The agent-based model. It needs no dataset.
 
-from recaudit.jobs.plan import PARADOX
-from recaudit.jobs.resources import asking
-
-
-rule paradox:
-    input:
-        TARGETS["paradox"],
+from recaudit.jobs.resources import world_megabytes, world_seconds
 
 
 rule simulate_worlds:
     """A batch of worlds: burn-in and both simulations."""
     output:
-        plan.work("paradox/neighbours/{scenario}/{first}-{last}.zip"),
+        results("work/paradox/neighbours/{scenario}/{first}-{last}.zip"),
     log:
-        plan.log_file("simulate_worlds-{scenario}-{first}-{last}"),
+        results("logs/simulate_worlds-{scenario}-{first}-{last}.log"),
     benchmark:
-        plan.timing("simulate_worlds-{scenario}-{first}-{last}")
+        results("benchmarks/simulate_worlds-{scenario}-{first}-{last}.tsv")
     conda:
         ENVIRONMENT
     resources:
-        **asking(plan.world_need),
+        mem_mb=memory(lambda w: world_megabytes(plan.populations[w.scenario])),
+        runtime=minutes(lambda w: span(w) * world_seconds(plan.populations[w.scenario])),
     params:
         population=lambda w: plan.populations[w.scenario].model_dump(),
-        seed=audit.seed,
-        code=plan.code("simulate_worlds"),
+        settings=uses.settings("seed"),
+        code=uses.code("simulate_worlds"),
     script:
         "../scripts/simulate_worlds.py"
 
@@ -32,20 +27,20 @@ rule simulate_worlds:
 rule simulate_worlds_with_als:
     """The same worlds, with ALS serving the walks."""
     output:
-        plan.work("paradox/als/{scenario}/{first}-{last}.zip"),
+        results("work/paradox/als/{scenario}/{first}-{last}.zip"),
     log:
-        plan.log_file("simulate_worlds_with_als-{scenario}-{first}-{last}"),
+        results("logs/simulate_worlds_with_als-{scenario}-{first}-{last}.log"),
     benchmark:
-        plan.timing("simulate_worlds_with_als-{scenario}-{first}-{last}")
+        results("benchmarks/simulate_worlds_with_als-{scenario}-{first}-{last}.tsv")
     conda:
         ENVIRONMENT
     resources:
-        **asking(plan.world_need),
+        mem_mb=memory(lambda w: world_megabytes(plan.populations[w.scenario])),
+        runtime=minutes(lambda w: span(w) * world_seconds(plan.populations[w.scenario])),
     params:
         population=lambda w: plan.populations[w.scenario].model_dump(),
-        als=audit.paradox.als.model_dump(),
-        seed=audit.seed,
-        code=plan.code("simulate_worlds_with_als"),
+        settings=uses.settings("paradox.als", "seed"),
+        code=uses.code("simulate_worlds_with_als"),
     script:
         "../scripts/simulate_worlds_with_als.py"
 
@@ -53,18 +48,26 @@ rule simulate_worlds_with_als:
 rule gather_worlds:
     """Means and intervals over worlds, and whether the paradox holds."""
     input:
-        lambda w: plan.all_worlds(),
+        lambda w: [file for batch in plan.worlds.values() for file in worlds(batch)],
     output:
-        plan.tables(PARADOX),
+        tables("paradox_scenarios", "paradox_shares", "paradox_verdicts", "paradox_utility"),
     log:
-        plan.log_file("gather_worlds"),
+        results("logs/gather_worlds.log"),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        populations={name: population.model_dump() for name, population in plan.populations.items()},
-        worlds={"neighbours": audit.paradox.worlds, "als": min(audit.paradox.worlds, audit.paradox.als_worlds)},
-        findings=audit.findings.model_dump(),
-        code=plan.code("gather_worlds"),
+        populations={name: plan.populations[batch.scenario].model_dump() for name, batch in plan.worlds.items()},
+        totals={name: batch.total for name, batch in plan.worlds.items()},
+        settings=uses.settings("findings"),
+        code=uses.code("gather_worlds"),
     script:
         "../scripts/gather_worlds.py"
+
+
+PARADOX = list(rules.gather_worlds.output) if plan.worlds else []
+
+
+rule paradox:
+    input:
+        PARADOX,

@@ -1,39 +1,41 @@
 # The figures and the page, drawn from the tables alone.
 
-from recaudit.fingerprint import PACKAGE, fingerprint
+from recaudit.compute.fingerprint import fingerprint
+from recaudit.jobs.params import TEMPLATES
 
-(PAGE,) = TARGETS["report"]
-
-
-rule report:
-    input:
-        TARGETS["report"],
+RESULTS = [*map(str, DATA + EXPOSURE + FEEDBACK + PARADOX), results("report.html")]
 
 
 rule write_report:
     """One self-contained page, and each of its figures as SVG and PNG, which it copies to figures/."""
     input:
-        plan.all_tables(),
+        [file for file in RESULTS if file.startswith(results("tables/")) and file.endswith(".parquet")],
     output:
-        page=report(PAGE, caption="../captions/page.rst", category="Report"),
+        page=report(results("report.html"), caption="../captions/page.rst", category="Report"),
         figures=report(
-            directory(plan.work("figures")),
+            directory(results("work/figures")),
             patterns=["{figure}.svg"],
             caption="../captions/figure.rst",
             category="Figures",
             labels={"figure": "{figure}"},
         ),
     log:
-        plan.log_file("write_report"),
+        results("logs/write_report.log"),
     benchmark:
-        plan.timing("write_report")
+        results("benchmarks/write_report.tsv")
     conda:
         ENVIRONMENT
     resources:
-        **sizing.fitting(lambda w: (None, 1, 0)),
+        mem_mb=memory(lambda w: size.megabytes()),
+        runtime=minutes(lambda w: size.seconds()),
     params:
-        audit=audit.model_dump(mode="json"),
-        code=plan.code("write_report"),
-        templates=fingerprint(*sorted(PACKAGE.glob("report/templates/*"))),
+        settings=audit.model_dump(mode="json"),
+        code=uses.code("write_report"),
+        templates=fingerprint(*TEMPLATES),
     script:
         "../scripts/write_report.py"
+
+
+rule report:
+    input:
+        results("report.html"),

@@ -1,9 +1,8 @@
 from recaudit.config.paradox import Population
-from recaudit.jobs.job import job, progress
-from recaudit.paradox.world import simulate
+from recaudit.jobs.job import job
+from recaudit.jobs.stretches import span_of
 from recaudit.storage.bundle import save
 
-with job() as rule:
-    at = rule.wildcards
-    worlds = progress(range(int(at.first), int(at.last) + 1), f"{at.scenario}, from world {at.first}", "worlds")
-    save(rule.output[0], {"worlds": simulate(Population(**rule.params.population), rule.params.seed, worlds)})
+with job() as (audit, rule):
+    worlds = audit.simulate_worlds(Population(**rule.params.population), span_of(rule.output[0]))
+    save(rule.output[0], {"worlds": worlds})

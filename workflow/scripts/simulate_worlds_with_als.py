@@ -1,10 +1,8 @@
 from recaudit.config.paradox import Population
-from recaudit.config.recommenders import PaperAls
-from recaudit.jobs.job import job, progress
-from recaudit.paradox.with_als import simulate_with_als
+from recaudit.jobs.job import job
+from recaudit.jobs.stretches import span_of
 from recaudit.storage.bundle import save
 
-with job() as rule:
-    at, population, als = rule.wildcards, Population(**rule.params.population), PaperAls(**rule.params.als)
-    worlds = progress(range(int(at.first), int(at.last) + 1), f"{at.scenario} with ALS", "worlds")
-    save(rule.output[0], {"worlds": simulate_with_als(population, als, rule.params.seed, worlds)})
+with job() as (audit, rule):
+    worlds = audit.simulate_worlds_with_als(Population(**rule.params.population), span_of(rule.output[0]))
+    save(rule.output[0], {"worlds": worlds})

@@ -1,7 +1,6 @@
 from pathlib import Path
 
-from recaudit.data.synthetic.files import write_synthetic
 from recaudit.jobs.job import job
 
-with job() as rule:
-    write_synthetic(Path(rule.output[0]).parent, rule.params.users, rule.params.seed)
+with job() as (audit, rule):
+    audit.synthesize(Path(rule.output[0]).parent)

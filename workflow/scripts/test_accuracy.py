@@ -1,11 +1,8 @@
-from recaudit.config.audit import Accuracy
-from recaudit.data.log import Log
-from recaudit.held_out import HeldOut
 from recaudit.jobs import inputs
 from recaudit.jobs.job import job
-from recaudit.storage.bundle import restore, save
+from recaudit.storage.bundle import save
 
-with job() as rule:
-    log, test = restore(rule.input.log, Log), Accuracy(**rule.params.test)
-    held_out = HeldOut(inputs.recommender(rule), inputs.context(rule, log), log.plays, test, rule.params.seed)
-    save(rule.output[0], {"accuracy": held_out.score(rule.wildcards.recommender, rule.params.k)})
+with job() as (audit, rule):
+    alike = [inputs.system(rule, described) for described in rule.params.systems]
+    rows, fit = audit.test_accuracy(alike, inputs.dataset(rule), inputs.rivals(rule))
+    save(rule.output[0], {"rows": rows, "fit": fit})

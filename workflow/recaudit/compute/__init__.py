@@ -1,1 +1,1 @@
-"""How hot loops run: compiled kernels, SIMD vectors, and threads over fixed blocks."""
+"""What every stage computes with: kernels, threads, seeds, sampling and intervals."""

@@ -11,7 +11,7 @@ from filelock import FileLock
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
-from recaudit.fingerprint import fingerprint
+from recaudit.compute.fingerprint import fingerprint
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
 _PIECE: dict[str, Any] = {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True}

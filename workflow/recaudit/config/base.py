@@ -35,11 +35,12 @@ class Sweep(Settings):
         for number, changes in enumerate(choices, start=1):
             if number > MAX_SWEEP_POINTS:
                 raise ValueError(f"a sweep may have at most {MAX_SWEEP_POINTS} points; list fewer values")
-            points[".".join(f"{key}-{_word(value)}" for key, value in changes)] = dict(changes)
+            points[".".join(f"{key}-{word(value)}" for key, value in changes)] = dict(changes)
         return points
 
 
-def _word(value: Any) -> str:
+def word(value: Any) -> str:
+    """A setting as a part of a name."""
     if isinstance(value, list | dict):
-        return "_".join(map(_word, value.values() if isinstance(value, dict) else value))
+        return "_".join(map(word, value.values() if isinstance(value, dict) else value))
     return "".join(c if c.isascii() and (c.isalnum() or c in ".-") else "_" for c in str(value).lower())

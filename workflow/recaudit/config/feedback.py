@@ -1,13 +1,24 @@
 """The feedback loop and the walks."""
 
-from typing import Literal
+from typing import Annotated
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from recaudit.config.base import Name, Settings
-from recaudit.config.recommenders import Recommender
+from recaudit.config.code import Code, built_in_or_code
+from recaudit.plugins.users import own_users
+from recaudit.recommenders.kinds import Recommender
+from recaudit.users.model import UserModel
+from recaudit.users.models import USERS
 
-UserModel = Literal["accept-all", "random", "position", "utility", "organic", "replay"]
+Users = Annotated[Code | str, built_in_or_code(USERS)]
+
+
+def user_model(users: Users) -> UserModel:
+    """A plug-in is not loaded until it chooses, so planning runs none of the user's code."""
+    if isinstance(users, str):
+        return USERS[users]
+    return own_users(users)
 
 
 class Scenario(Settings):
@@ -15,10 +26,13 @@ class Scenario(Settings):
 
     recommender: str
     """A name under `recommenders`."""
-    users: UserModel = "accept-all"
-    """How users respond to a list. `organic` and `replay` users ignore it."""
+    users: Users = Field(
+        default="accept-all",
+        description=f"How users respond to a list: one of {', '.join(f'`{name}`' for name in USERS)}, or your own as "
+        "`{path: ...}`. `organic` and `replay` users ignore it.",
+    )
     picks: PositiveInt = 3
-    """Items that a user takes in a round. `accept-all` users take all k."""
+    """Items that a user takes in a round. `accept-all` users take all k, and your own at most this many."""
     plays_added: PositiveFloat | None = None
     """Plays that each taken item gains. Default: the median count of the audited log. The music paper adds 1."""
     frozen: bool = False
@@ -59,9 +73,22 @@ class Run(Settings):
     """A scenario with nothing left to look up: all that decides its numbers."""
 
     model: Recommender
-    users: UserModel
+    users: Users
     picks: int
     plays_added: float | None  # None: the log's median count
     frozen: bool
     k: int
     stale: bool = False  # the control with no feedback: every round learns from the original log
+
+    @property
+    def plugins(self) -> list[Code]:
+        return [*self.model.plugins, *([self.users] if isinstance(self.users, Code) else [])]
+
+    @property
+    def training_key(self) -> str:
+        """Equal for runs that fit the same model to the same log in every round."""
+        if self.stale:
+            return self.model.fit_key
+        if user_model(self.users).ignores_lists:
+            return self.model.fit_key + self.model_dump_json(exclude={"model", "k"})
+        return self.model_dump_json()

@@ -5,30 +5,30 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from recaudit.config.audit import Audit
 from recaudit.config.base import NAME
+from recaudit.config.config import Config
 from recaudit.config.scenarios import check_scenarios
 from recaudit.errors import AuditError, nearest
 
 QUOTE = "'"
 
 
-def parse(config: Mapping[str, Any]) -> Audit:
+def parse(settings: Mapping[str, Any]) -> Config:
     try:
-        audit = Audit.model_validate(config)
-        check_scenarios(audit)
+        config = Config.model_validate(settings)
+        check_scenarios(config)
     except ValidationError as error:
         problems = [_describe(problem, error.title) for problem in error.errors()]
     except ValueError as error:
         problems = [str(error)]
     else:
-        return audit
+        return config
     raise AuditError("\n  ".join(["The config has faults:", *dict.fromkeys(problems)]))
 
 
 def _describe(problem: Any, model: str) -> str:
     path, valid = _follow(problem["loc"], model)
-    place = ".".join(path) if model == "Audit" else ".".join(["sweep", *path])
+    place = ".".join(path) if model == "Config" else ".".join(["sweep", *path])
     if problem["type"] == "extra_forbidden":
         return f"{place}: unknown key. {nearest(path[-1], valid)}"
     if problem["type"] == "missing":
@@ -49,7 +49,7 @@ def _describe(problem: Any, model: str) -> str:
 
 def _follow(location: tuple[str | int, ...], model: str) -> tuple[list[str], list[str]]:
     """The keys that lead to a fault, without Pydantic's union tags, and the keys valid beside the last."""
-    node = Audit.model_json_schema()
+    node = Config.model_json_schema()
     models = node["$defs"]
     node = models.get(model, node)
     path, valid = [], []
@@ -61,7 +61,7 @@ def _follow(location: tuple[str | int, ...], model: str) -> tuple[list[str], lis
             node = models[node["$ref"].split("/")[-1]] if "$ref" in node else node
             valid = list(node.get("properties", []))
             named = next(iter(node.get("patternProperties", {}).values()), node.get("additionalProperties"))
-            inner = node.get("properties", {}).get(step) or named
+            inner = node.get("properties", {}).get(step) or named or node.get("items")
             node = inner if isinstance(inner, dict) else {}
             path.append(step)
     return path, valid

@@ -2,16 +2,18 @@
 
 from typing import Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
 from recaudit.config.base import Name, Settings, Sweep
-from recaudit.config.recommenders import PaperAls
+from recaudit.recommenders.kinds.als import PaperAls
 
 MAX_ITEMS = 10_000
 
 
 class Population(Settings):
     """One parameter set. The defaults are the paper's Table 1."""
+
+    model_config = ConfigDict(validate_default=True)  # or a default of 1 would print otherwise than a saved 1.0
 
     users: int = Field(default=600, ge=2, le=10_000)
     """|U|."""

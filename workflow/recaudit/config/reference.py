@@ -10,12 +10,16 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from recaudit.config import dataset, feedback, paradox, recommenders, tables
-from recaudit.config.audit import Accuracy, Audit, Findings, TagCounting
+from recaudit.config import dataset, feedback, paradox, remedies, tables
 from recaudit.config.base import Sweep
+from recaudit.config.code import Code
+from recaudit.config.config import Accuracy, Config, Findings, TagCounting
+from recaudit.recommenders.kind import Kind
+from recaudit.recommenders.kinds import KINDS
+from recaudit.recommenders.kinds.als import PaperAls
 
 PLACES: dict[type[BaseModel], str] = {
-    Audit: "The top level",
+    Config: "The top level",
     dataset.Synthetic: "`dataset`, generated",
     dataset.Published: "`dataset`, published",
     dataset.Files: "`dataset`, your own",
@@ -30,16 +34,12 @@ PLACES: dict[type[BaseModel], str] = {
     dataset.Filter: "`filter`",
     dataset.Styles: "`styles`",
     TagCounting: "`tag_counting`",
-    recommenders.System: "`recommenders.<name>`",
-    recommenders.Als: "ALS",
-    recommenders.Bpr: "BPR",
-    recommenders.Knn: "Item neighbours",
-    recommenders.Baseline: "Baselines",
-    recommenders.Plugin: "Your own class",
-    recommenders.Served: "Served lists",
-    recommenders.Rerank: "`recommenders.<name>.rerank`",
+    Kind: "`recommenders.<name>`",
+    **{kind: f"`kind: {name}`" for name, kind in KINDS.items()},
+    remedies.Rerank: "`recommenders.<name>.rerank`",
+    Code: "A plug-in",
     Accuracy: "`accuracy`",
-    recommenders.Remedies: "`remedies`",
+    remedies.Remedies: "`remedies`",
     feedback.Feedback: "`feedback`",
     feedback.Scenario: "`feedback.scenarios.<name>`",
     Sweep: "`sweep` and `paradox.sweep`",
@@ -47,7 +47,7 @@ PLACES: dict[type[BaseModel], str] = {
     Findings: "`findings`",
     paradox.Paradox: "`paradox`",
     paradox.Population: "`paradox.scenarios.<name>`",
-    recommenders.PaperAls: "`paradox.als`",
+    PaperAls: "`paradox.als`",
 }
 INTRODUCTION = """\
 # Configuration
@@ -103,7 +103,7 @@ def commented_config() -> str:
     lines = [STARTER, "# seed: 0", "# k: 10  # the length of a list", "# fits: 5  # that must agree on a finding"]
     for key in ("filter", "styles", "tag_counting", "accuracy", "remedies", "feedback", "walks", "findings"):
         lines += ["", f"# {key}:"]
-        for name, field in type(Audit.model_fields[key].default).model_fields.items():
+        for name, field in type(Config.model_fields[key].default).model_fields.items():
             lines += textwrap.wrap(_meaning(field), 100, initial_indent="#   # ", subsequent_indent="#   # ")
             lines.append(f"#   {name}: {json.dumps(field.default)}")
     return "\n".join(lines) + "\n"

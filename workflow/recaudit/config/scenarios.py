@@ -4,21 +4,25 @@ from dataclasses import dataclass, field
 from math import ceil
 from typing import Any
 
-from recaudit.config.audit import Audit
 from recaudit.config.base import Sweep
-from recaudit.config.feedback import Run, Scenario
+from recaudit.config.config import Config
+from recaudit.config.feedback import Run, Scenario, user_model
 from recaudit.config.paradox import Paradox, Population
-from recaudit.config.recommenders import Als, Baseline, Knn, Recommender, Rerank, Served
+from recaudit.config.remedies import Rerank
 from recaudit.errors import nearest
+from recaudit.recommenders.kinds import Recommender
+from recaudit.recommenders.kinds.knn import Knn
+from recaudit.recommenders.kinds.neutral import Neutral
+from recaudit.recommenders.kinds.popular import Popular
+from recaudit.recommenders.kinds.random import Random
+from recaudit.users.model import CONTROLS
 
 MAX_JOBS = 20_000
-CONTROLS = ("neutral", "organic", "replay", "stale")
 NO_CHANGE = "as configured"  # a sweep point that equals its base
-IGNORE_LISTS = ("organic", "replay")
 RIVALS: dict[str, Recommender] = {
-    "popular": Baseline(kind="popular"),
+    "popular": Popular(kind="popular"),
     "knn": Knn(kind="knn"),
-    "random": Baseline(kind="random"),
+    "random": Random(kind="random"),
 }
 
 
@@ -34,48 +38,43 @@ class Planned:
     controls: dict[str, str] = field(default_factory=dict)
 
 
-def loop_scenarios(audit: Audit) -> dict[str, Planned]:
-    if not audit.feedback.rounds:
+def loop_scenarios(config: Config) -> dict[str, Planned]:
+    if not config.feedback.rounds:
         return {}
-    named = audit.feedback.scenarios or {}
+    named = config.feedback.scenarios or {}
     plan = {}
     for name, scenario in named.items():
-        role = "control" if scenario.users in IGNORE_LISTS else "treatment"
-        plan[name] = _planned(audit, name, scenario, {}, role)
-    for base, suffix, changes in _points(audit.sweep, named, "sweep"):
-        point = plan[f"{base}.{suffix}"] = _planned(audit, base, named[base], changes, "sweep")
+        role = "control" if user_model(scenario.users).ignores_lists else "treatment"
+        plan[name] = _planned(config, name, scenario, {}, role)
+    for base, suffix, changes in _points(config.sweep, named, "sweep"):
+        point = plan[f"{base}.{suffix}"] = _planned(config, base, named[base], changes, "sweep")
         point.change = NO_CHANGE if point.run == plan[base].run else point.change
-    remedies = audit.remedies
+    remedies = config.remedies
     if remedies.loop_strength is not None:
         bases = [name for name, scenario in named.items() if scenario.recommender == remedies.recommender]
         if not bases:
             raise ValueError(f"remedies.loop_strength needs a scenario that uses '{remedies.recommender}'")
         for method in remedies.methods:
             rerank = Rerank(method=method, strength=remedies.loop_strength, candidates=remedies.candidates)
-            remedy = _planned(audit, bases[0], named[bases[0]], {"rerank": rerank}, "remedy")
-            remedy.change = method
+            remedy = _planned(config, bases[0], named[bases[0]], {"rerank": rerank}, "remedy")
+            remedy.change = str(method)
             plan[f"{bases[0]}.{method}"] = remedy
-    if audit.feedback.controls:
+    if config.feedback.controls:
         first_with = {planned.run.model_dump_json(): name for name, planned in reversed(plan.items())}
         for name in list(plan):
-            _add_controls(plan, first_with, name, audit.has_tags)
+            _add_controls(plan, first_with, name, config.has_tags)
     return plan
 
 
-def tested_for_accuracy(audit: Audit) -> dict[str, Recommender]:
+def tested_for_accuracy(config: Config) -> dict[str, Recommender]:
     """The recommenders whose accuracy can be known, and the rivals to hold them against."""
-    tested = {name: m for name, m in audit.recommenders.items() if not isinstance(m, Served) or m.outcomes}
-    if not audit.accuracy.held_out:
+    tested = {name: m for name, m in config.recommenders.items() if m.is_testable}
+    if not config.accuracy.held_out:
         return {}
     for kind, rival in RIVALS.items():
         if rival_name(tested, kind) is None:
-            tested[f"{kind}.baseline" if kind in audit.recommenders else kind] = rival
+            tested[f"{kind}.baseline" if kind in config.recommenders else kind] = rival
     return tested
-
-
-def refitted(audit: Audit) -> list[str]:
-    """The recommenders whose findings are checked against other fits."""
-    return [name for name, model in audit.recommenders.items() if audit.fits > 1 and not isinstance(model, Served)]
 
 
 def rival_name(tested: dict[str, Recommender], kind: str) -> str | None:
@@ -101,10 +100,10 @@ def _points(sweep: Sweep, known: dict[str, Any], place: str) -> list[tuple[str, 
     return [(base, suffix, changes) for base in bases for suffix, changes in points.items()]
 
 
-def check_scenarios(audit: Audit) -> None:
+def check_scenarios(config: Config) -> None:
     """Expands them all. Snakemake plans every job before it runs one, and millions would take it hours."""
-    loop, paradox = audit.feedback, audit.paradox
-    runs, stretches = len(loop_scenarios(audit)), ceil(loop.rounds / (loop.rounds_per_job or 30))
+    loop, paradox = config.feedback, config.paradox
+    runs, stretches = len(loop_scenarios(config)), ceil(loop.rounds / (loop.rounds_per_job or 30))
     populations, batches = len(paradox_scenarios(paradox)), ceil(paradox.worlds / paradox.worlds_per_job)
     _refuse_absurd(
         runs * loop.replicates * stretches + populations * batches,
@@ -121,19 +120,19 @@ def _refuse_absurd(jobs: int, why: str) -> None:
         )
 
 
-def _planned(audit: Audit, name: str, scenario: Scenario, changes: dict[str, Any], role: str) -> Planned:
+def _planned(config: Config, name: str, scenario: Scenario, changes: dict[str, Any], role: str) -> Planned:
     own = {key: value for key, value in changes.items() if key in Scenario.model_fields}
     scenario = Scenario.model_validate(scenario.model_dump() | own)
-    if scenario.recommender not in audit.recommenders:
+    if scenario.recommender not in config.recommenders:
         raise ValueError(f"sweep: there is no recommender '{scenario.recommender}'")
-    model = audit.recommenders[scenario.recommender]
+    model = config.recommenders[scenario.recommender]
     for key in changes.keys() - own.keys() - type(model).model_fields.keys():
         valid = [*Scenario.model_fields, *type(model).model_fields]
         raise ValueError(f"sweep.settings: '{key}' is no setting of scenario {name}. {nearest(key, valid)}")
     model = model.model_validate(model.model_dump() | {k: v for k, v in changes.items() if k not in own})
-    k = scenario.k or audit.k
+    k = scenario.k or config.k
     _check(name, scenario, model, k, picks_varied="picks" in changes)
-    picks = k if scenario.users == "accept-all" else scenario.picks
+    picks = k if user_model(scenario.users).takes_all else scenario.picks
     settings = scenario.model_dump(include={"users", "plays_added", "frozen"})
     run = Run(model=model, picks=picks, k=k, **settings)
     change = ", ".join(f"{key} = {value}" for key, value in changes.items())
@@ -141,13 +140,14 @@ def _planned(audit: Audit, name: str, scenario: Scenario, changes: dict[str, Any
 
 
 def _check(name: str, scenario: Scenario, model: Recommender, k: int, picks_varied: bool) -> None:
-    if isinstance(model, Served):
+    users = user_model(scenario.users)
+    if model.is_served:
         raise ValueError(f"scenario {name}: served lists cannot be retrained; wrap the system as kind: python")
-    if scenario.frozen and not isinstance(model, Als):
+    if scenario.frozen and not model.folds_in:
         raise ValueError(f"scenario {name}: only a recommender of kind als can be frozen")
-    if scenario.users == "accept-all" and picks_varied:
-        raise ValueError(f"sweep: the accept-all users of {name} ignore picks; sweep a scenario with choosers")
-    if scenario.users not in ("accept-all", *IGNORE_LISTS) and scenario.picks > k:
+    if users.takes_all and picks_varied:
+        raise ValueError(f"sweep: the {scenario.users} users of {name} ignore picks; sweep a scenario with choosers")
+    if not (users.takes_all or users.ignores_lists) and scenario.picks > k:
         raise ValueError(f"scenario {name}: picks ({scenario.picks}) must not exceed k ({k})")
     if model.rerank and model.rerank.candidates <= k:
         raise ValueError(f"scenario {name}: rerank.candidates must exceed k ({k})")
@@ -157,19 +157,17 @@ def _add_controls(plan: dict[str, Planned], first_with: dict[str, str], name: st
     """Each control answers its own question (docs/method.md). Equal runs are shared, by their JSON in `first_with`."""
     planned = plan[name]
     run = planned.run
-    if run.users in IGNORE_LISTS:
-        return
     wanted: dict[str, dict[str, Any]] = {}
     if has_tags:
-        wanted["neutral"] = {"model": Baseline(kind="neutral", repeats=run.model.repeats), "frozen": False}
+        wanted["neutral"] = {"model": Neutral(kind="neutral", repeats=run.model.repeats), "frozen": False}
     if planned.role == "treatment":
         wanted["replay"] = {"users": "replay"}
         if not run.model.repeats:  # lists then move down the ranking even if nothing is learnt
             wanted["stale"] = {"stale": True, "frozen": False}
         if has_tags:  # what organic users play does not depend on the lists, so no model is trained
-            wanted["organic"] = {"users": "organic", "model": Baseline(kind="neutral"), "frozen": False}
-    for kind, changes in wanted.items():
-        control = run.model_copy(update=changes)
+            wanted["organic"] = {"users": "organic", "model": Neutral(kind="neutral"), "frozen": False}
+    for kind in (kind for kind in wanted if kind in user_model(run.users).controls):
+        control = run.model_copy(update=wanted[kind])
         shared = first_with.setdefault(control.model_dump_json(), f"{name}.{kind}")
         recommender = planned.recommender if control.model == run.model else "neutral"
         plan.setdefault(shared, Planned(control, recommender, "control", name, kind))
@@ -180,6 +178,8 @@ def describe(name: str, planned: Planned) -> dict[str, Any]:
     """A row of the table `scenarios`."""
     place = {"role": planned.role, "base": planned.base, "change": planned.change}
     controls = {f"{kind}_control": planned.controls.get(kind) for kind in CONTROLS}
-    run = planned.run.model_dump(mode="json")
+    run: dict[str, Any] = planned.run.model_dump(mode="json") | {"users": str(planned.run.users)}
     model = run.pop("model")
+    if rerank := planned.run.model.rerank:
+        model["rerank"]["method"] = str(rerank.method)
     return {"scenario": name, "recommender": planned.recommender} | run | place | controls | model

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from recaudit.config.base import Settings
+from recaudit.config.given import Given, PathOrGiven
 
 Column = Annotated[int | str, Field(union_mode="smart")]
 Key = Column | Annotated[list[Column], Field(min_length=1)]
@@ -28,7 +29,7 @@ class TableFile(Settings):
     is named as in `track.id`, and a column per rank as in `item_*`. A user or an item may be a list of columns.
     """
 
-    path: str | Annotated[list[str], Field(min_length=1)]
+    path: PathOrGiven | Annotated[list[str], Field(min_length=1)]
     """CSV, TSV, Parquet, JSON or JSON Lines, plain or as .gz, .bz2, .xz, .zst or .zip. A folder, a glob or a list
     names the parts of one table."""
     encoding: str = "utf-8"
@@ -56,6 +57,11 @@ class TableFile(Settings):
     @property
     def paths(self) -> list[str]:
         return [self.path] if isinstance(self.path, str) else self.path
+
+    @property
+    def frame(self) -> Any:
+        """The table itself, if it was given in Python."""
+        return self.path.value if isinstance(self.path, Given) else None
 
     @property
     def label(self) -> str:
@@ -115,6 +121,10 @@ class InteractionsFile(UserItemFile):
     once_per: Literal["row"] | list[Column] | None = None
     """Rows that agree in the user, the item and these columns are copies, and only the greatest counts. `row`: all
     rows add up. The run asks if they look like copies."""
+    time: Column | None = None
+    """The column of times, by which plug-ins get the events in order. `none`: the rows are in that order."""
+    day_first: bool | None = None
+    """Whether 01/02/2024 is in February. The run asks if no date shows it."""
 
 
 class DescribingFile(TableFile):

@@ -1,6 +1,7 @@
 """Joins artists, titles, tags and attributes to the filtered log."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -35,9 +36,13 @@ class Catalogue:
     tags: pd.DataFrame  # item (its code), tag (categorical), weight; one row per pair
     item_attributes: pd.DataFrame
 
-    @property
+    @cached_property
     def artist_of(self) -> np.ndarray:
         return self.items["artist"].to_numpy()
+
+    def by_artist(self, amounts: np.ndarray) -> np.ndarray:
+        """The sum over each artist's items."""
+        return np.bincount(self.artist_of + 1, amounts, len(self.artists) + 1)[1:]
 
 
 def build_catalogue(log: Log, filtering: Filtering, metadata: Metadata) -> tuple[Catalogue, pd.DataFrame]:

@@ -24,6 +24,8 @@ class Interactions:
     note: str = ""  # how the file was understood
     stages: list[Stage] = field(default_factory=list)  # from all the rows that were read to these
     columns: dict[str, list[str]] = field(default_factory=dict)  # the names that the user and the item had
+    times: np.ndarray | None = None  # of each row, if their order is known. NaT throughout: they are in order.
+    dated: list[Any] | None = None  # if it is not, and can be set: the columns that may hold times
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,20 @@ class Log:
     users: pd.Index
     items: pd.Index
     columns: dict[str, list[str]] = field(default_factory=dict)  # as in `Interactions`; they guide the joins
+    events: pd.DataFrame | None = None  # user, item, plays and time of each row, from first to last
+    dated: list[Any] | None = None  # as in `Interactions`
+
+    def in_order(self) -> pd.DataFrame:
+        """The order is never guessed: an export is as often sorted by id as by time."""
+        if self.events is not None:
+            return self.events
+        problem = "A plug-in asks for data.events, but the order of the plays is not known."
+        if self.dated is None:
+            raise AuditError(f"{problem} This dataset has no times; data.taken has the loop's picks.")
+        choices = [(column, "if that holds the times") for column in self.dated] + [
+            ("none", "if the rows are in order")
+        ]
+        raise AuditError(problem, *(Answer({"dataset.interactions.time": value}, when) for value, when in choices))
 
 
 @dataclass(frozen=True)
@@ -51,7 +67,7 @@ def build_log(rows: Interactions, settings: Filter) -> tuple[Log, Filtering]:
         (stage.step, len(stage.users), len(stage.items), stage.rows, "" if at else rows.note)
         for at, stage in enumerate(stages)
     ]
-    plays, columns = _summed(rows), rows.columns
+    plays, columns, dated, timed = _summed(rows), rows.columns, rows.dated, None if rows.times is None else rows
     del rows
     steps.append(("repeated (user, item) rows merged", len(users), len(items), plays.nnz, ""))
     survived = np.full(len(items), len(steps), np.int32)
@@ -90,7 +106,8 @@ def build_log(rows: Interactions, settings: Filter) -> tuple[Log, Filtering]:
     for stage in stages:
         survival.loc[read.items.get_indexer(stage.items), "survived"] += 1
     survival.loc[read.items.get_indexer(items), "survived"] = survived
-    log = Log(*_compact(plays, users, items, audience > 0), columns)
+    plays, users, items = _compact(plays, users, items, audience > 0)
+    log = Log(plays, users, items, columns, timed and _events(timed, users, items), dated)
     return log, Filtering(table, survival, read.users)
 
 
@@ -136,6 +153,14 @@ def _summed(rows: Interactions) -> csr_array:
     plays = csr_array((plays.data, plays.indices, plays.indptr), shape=plays.shape)
     plays.sum_duplicates()
     return plays
+
+
+def _events(rows: Interactions, users: pd.Index, items: pd.Index) -> pd.DataFrame:
+    """The rows that the filter has left. Those of equal time stay in the order of the file."""
+    codes = {"user": positions(users, rows.users), "item": positions(items, rows.items)}
+    events = pd.DataFrame(codes | {"plays": rows.plays.astype(np.float32), "time": rows.times})
+    events = events[(codes["user"] >= 0) & (codes["item"] >= 0) & (rows.plays > 0)]
+    return events.sort_values("time", kind="stable", ignore_index=True)
 
 
 def _compact(

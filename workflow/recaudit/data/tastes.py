@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from recaudit.choice import Utility
+from recaudit.compute.stats import gini
 from recaudit.config.dataset import Styles
 from recaudit.data.log import item_plays
+from recaudit.data.utility import Utility
 from recaudit.errors import AuditError, nearest
-from recaudit.stats import gini
 
 OTHER = "other"
 OWN_WEIGHT = 0.95  # a user's own history against the mean over users

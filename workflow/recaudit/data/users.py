@@ -17,12 +17,11 @@ def join_users(
     filtering: Filtering,
     artist_of: np.ndarray,
     funnel: pd.DataFrame,
-    frame: pd.DataFrame | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The attributes of the log's users, and the funnel with this join in it."""
     if file is None:
         return pd.DataFrame(), funnel
-    table, note = read_users(file, frame, known_from(log))
+    table, note = read_users(file, known_from(log))
     ids = table.columns.index
     rows = ids.get_indexer(log.users)
     require_match(rows >= 0, log.users, ids, file.label)

@@ -1,1 +1,1 @@
-"""What the Snakemake rules need: a plan of files and resources, and safe starts and ends for runs and jobs."""
+"""What the rules in `workflow/rules/` and their scripts need of Python. Snakemake does all the scheduling."""

@@ -7,8 +7,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from recaudit.jobs.seals import RECORDS
 from recaudit.storage.atomic import writing
+from recaudit.storage.results.seals import RECORDS
 
 PYTHON = sys.executable  # as it was before `quote_interpreter`
 ON_WINDOWS = os.name == "nt"

@@ -1,29 +1,64 @@
-"""Turns a job's declared inputs into the library's objects."""
+"""Turns a job's declared inputs and params into the library's objects, so no job can use what it has not declared."""
 
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 from pydantic import TypeAdapter
 
-from recaudit.config.recommenders import Recommender
+from recaudit.data.catalogue import Catalogue
+from recaudit.data.dataset import Dataset
 from recaudit.data.log import Log
 from recaudit.data.tastes import Tastes
-from recaudit.recommenders.protocol import Context
+from recaudit.jobs.stretches import span_of
+from recaudit.recommenders.kinds import Recommender
+from recaudit.recommenders.model import Saved
+from recaudit.recommenders.system import System
 from recaudit.storage.bundle import part, restore
 
 
-def recommender(rule: Any) -> Any:
-    """The rule's recommender, with whatever its tuning has settled."""
-    return TypeAdapter(Recommender).validate_python(rule.params.system["settings"] | settled(rule))
+def dataset(rule: Any) -> Dataset:
+    files = rule.input
+    catalogue: Any = files.get("catalogue") and restore(files.catalogue, Catalogue)
+    tastes: Any = files.get("tastes") and restore(files.tastes, Tastes)
+    attributes = part(files.users, "attributes") if files.get("users") else pd.DataFrame()
+    return Dataset(restore(files.plays, Log), catalogue, tastes, attributes)
 
 
-def settled(rule: Any) -> dict[str, float]:
-    return part(rule.input.tuning, "settled") if rule.input.get("tuning") else {}
+def system(rule: Any, described: Any = None) -> System:
+    """The rule's recommender, or the one described, with the rule's tuning and fits."""
+    described, files = described or rule.params.system, rule.input
+    settled = part(files.tuning[0], "settled") if files.get("tuning") else {}
+    return System(described["name"], _settings(described), settled, _Fits.among(files.get("fits", [])))
 
 
-def context(rule: Any, log: Log | None = None) -> Context:
-    """With tastes and artists only if the rule lists them, so no job can use what it has not declared."""
-    inputs, name = rule.input, rule.wildcards.get("recommender") or rule.params.get("remedies", {}).get("recommender")
-    if not inputs.get("tastes"):
-        return Context(log, name=name)
-    artist_of = part(inputs.catalogue, "items")["artist"].to_numpy()
-    return Context(log, restore(inputs.tastes, Tastes), artist_of, name=name)
+def rivals(rule: Any) -> dict[str, System]:
+    return {
+        kind: System(kind, _settings(described), fits=_Fits.among(rule.input.get(f"fits_of_{kind}", [])))
+        for kind, described in rule.params.rivals.items()
+    }
+
+
+def _settings(described: Any) -> Recommender:
+    return TypeAdapter(Recommender).validate_python(described["settings"])
+
+
+@dataclass
+class _Fits(Mapping[int, Saved]):
+    """Each is read when it is asked for."""
+
+    files: dict[int, str]
+
+    @classmethod
+    def among(cls, files: list[str]) -> "_Fits":
+        return cls({number: file for file in files for number in span_of(file)})
+
+    def __getitem__(self, number: int) -> Saved:
+        return part(self.files[number], str(number))
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.files)
+
+    def __len__(self) -> int:
+        return len(self.files)

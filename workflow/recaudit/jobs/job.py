@@ -10,13 +10,18 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from filelock import FileLock
+from pydantic import TypeAdapter
 from tqdm import tqdm
 
+from recaudit.audit import Audit
+from recaudit.config.config import Config
+from recaudit.config.load import parse
 from recaudit.errors import AuditError
-from recaudit.jobs.seals import Seals
+from recaudit.storage.results.seals import Seals
 
 T = TypeVar("T")
 FAILED, WARNING = "FAILED: ", "warning: "
@@ -24,8 +29,8 @@ DISK_FULL = "The disk is full. Free some space and run the same command; finishe
 
 
 @contextmanager
-def job() -> Iterator[Any]:
-    """Yields the object that Snakemake puts at the top of a script, with its input, output and params."""
+def job() -> Iterator[tuple[Audit, Any]]:
+    """Yields an audit with the rule's settings, and Snakemake's object with the rule's input, output and params."""
     snakemake = sys.modules["__main__"].snakemake
     os.environ["OMP_NUM_THREADS"] = str(snakemake.threads)
     log, outputs, started = (Path(snakemake.log[0]), [Path(path) for path in snakemake.output], time.monotonic())
@@ -36,7 +41,7 @@ def job() -> Iterator[Any]:
             log.write_text(f"{snakemake.rule}: started with {snakemake.threads} threads\n")
             for path in outputs:
                 seals.record(path, snakemake.input, finished=False)
-            yield snakemake
+            yield Audit(_declared(snakemake.params.get("settings", {})), _progress), snakemake
             for path in outputs:
                 seals.record(path, snakemake.input, finished=True)
             _append(log, f"finished in {time.monotonic() - started:.1f} s")
@@ -57,16 +62,24 @@ def is_our_record(path: Path) -> bool:
         return bool(re.match(rb"\w+: started with|s\th:m:s|Traceback|$", file.read(100)))
 
 
-def progress(steps: Iterable[T], label: str, unit: str) -> Iterable[T]:
+def _progress(steps: Iterable[T], label: str) -> Iterable[T]:
     """A line now and then, once a job has proved long. Bars of parallel jobs would overwrite each other."""
-    line = "{desc}: {n} of {total} {unit}, {elapsed} gone, {remaining} left\n"
-    return tqdm(steps, label, unit=unit, bar_format=line, delay=10, mininterval=10, maxinterval=1e9)
+    line = "{desc}: {n} of {total}, {elapsed} gone, {remaining} left\n"
+    return tqdm(steps, label, bar_format=line, delay=10, mininterval=10, maxinterval=1e9)
 
 
 def warn(rule: Any, sentences: Iterable[str]) -> None:
     """Into the job's log, from where the end of the run repeats them."""
     for sentence in sentences:
         _append(Path(rule.log[0]), f"{WARNING}{sentence}")
+
+
+def _declared(settings: dict[str, Any]) -> Any:
+    """Only what the rule lists in its params, as Snakemake would not see a change in any other setting."""
+    if settings.keys() == Config.model_fields.keys():
+        return parse(settings)
+    kinds: Any = {key: Config.model_fields[key].rebuild_annotation() for key in settings}
+    return SimpleNamespace(**{key: TypeAdapter(kinds[key]).validate_python(settings[key]) for key in settings})
 
 
 def _append(log: Path, text: str) -> None:

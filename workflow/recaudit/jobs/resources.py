@@ -4,54 +4,63 @@ import json
 import math
 import zipfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
+
+from recaudit.config.paradox import Population
+from recaudit.recommenders.kind import Kind
 
 SMALL = 2_000_000  # rows; below this, one thread a job and many jobs at once is faster
 MOST_THREADS = 8
+Resource = Callable[..., int]
 
 
-class Sizing:
-    def __init__(self, log: str, guessed_rows: int) -> None:
-        self.log, self.guessed_rows = Path(log), guessed_rows
+def memory(need: Callable[[Any], float]) -> Resource:
+    """From the megabytes that a job's wildcards need, with room to spare. Each retry doubles it."""
+    return lambda wildcards, attempt: math.ceil(700 + 1.25 * need(wildcards)) * 2 ** (attempt - 1)
 
-    def size(self) -> tuple[int, int]:
-        """The users and rows of the filtered log, or a guess until it exists."""
+
+def minutes(need: Callable[[Any], float]) -> Resource:
+    """The same from its seconds on one core."""
+    return lambda wildcards, attempt: math.ceil(10 + 3 * need(wildcards) / 60) * 2 ** (attempt - 1)
+
+
+class Size:
+    """`gained` is the rows that each user adds to the log, or to what is held in memory."""
+
+    def __init__(self, log: str, rows_read: int) -> None:
+        self.log, self.rows_read, self.is_small = log, rows_read, rows_read < SMALL
+
+    def threads(self, wildcards: Any) -> int:
+        return 1 if self._users_and_rows()[1] < SMALL else MOST_THREADS
+
+    def to_read(self, per_row: float) -> float:
+        """Megabytes or seconds for the unfiltered files, from the bytes or microseconds of a row."""
+        return self.rows_read * per_row / 1e6
+
+    def megabytes(self, model: Kind | None = None, gained: int = 0) -> float:
+        users, rows = self._users_and_rows(model, gained)
+        return (26 * rows + users * (10 * getattr(model, "factors", 64) + 300)) / 1e6
+
+    def seconds(self, model: Kind | None = None, fits: float = 1, gained: int = 0) -> float:
+        passes = model.passes if model and model.is_saved else 15
+        return fits * passes * self._users_and_rows(model, gained)[1] * 0.04 / 1e6
+
+    def _users_and_rows(self, model: Kind | None = None, gained: int = 0) -> tuple[int, int]:
+        """Of the filtered log, or a guess until it exists."""
         try:
             with zipfile.ZipFile(self.log) as bundle:
                 users, rows = json.loads(bundle.read("size.json"))
         except (OSError, zipfile.BadZipFile):
-            return self.guessed_rows // 50, self.guessed_rows
-        return users, rows
-
-    def threads(self, wildcards: Any) -> int:
-        return 1 if self.size()[1] < SMALL else MOST_THREADS
-
-    def reading(self, bytes_per_row: float, microseconds_per_row: float) -> dict[str, Callable[..., int]]:
-        """For jobs that see the unfiltered files."""
-        rows = self.guessed_rows
-        return asking(lambda _: (rows * bytes_per_row / 1e6, rows * microseconds_per_row / 1e6))
-
-    def fitting(self, work: Callable[[Any], tuple[Any, float, int]]) -> dict[str, Callable[..., int]]:
-        """`work` gives a job's model, its number of fits, and the rows that each user gains in the loop."""
-
-        def need(wildcards: Any) -> tuple[float, float]:
-            (model, fits, gained), (users, rows) = work(wildcards), self.size()
-            # Where repeats are allowed, most plays go to rows that exist, unless lists are drawn at random.
-            settles = getattr(model, "repeats", True) and getattr(model, "kind", "") not in ("random", "neutral")
-            factors, rows = getattr(model, "factors", 64), rows + int(users * gained * (0.2 if settles else 1))
-            megabytes = (26 * rows + users * (10 * factors + 300)) / 1e6
-            stock = getattr(model, "solver", "") == "implicit" or getattr(model, "kind", "") in ("bpr", "knn", "python")
-            slower = 20 if stock else 1
-            passes = getattr(model, "iterations", 15) * max(1, factors / 64) ** 1.3
-            return megabytes, fits * slower * rows * passes * 0.04 / 1e6
-
-        return asking(need)
+            users, rows = self.rows_read // 50, self.rows_read
+        # Where repeats are allowed, most plays go to rows that exist, unless lists are drawn at random.
+        settles = model is None or (model.repeats and model.learns)
+        return users, rows + int(users * gained * (0.2 if settles else 1))
 
 
-def asking(need: Callable[[Any], tuple[float, float]]) -> dict[str, Callable[..., int]]:
-    """Resources for a need of (megabytes, seconds on one core), with room to spare. Each retry doubles them."""
-    return {
-        "mem_mb": lambda wildcards, attempt: math.ceil(700 + 1.25 * need(wildcards)[0]) * 2 ** (attempt - 1),
-        "runtime": lambda wildcards, attempt: math.ceil(10 + 3 * need(wildcards)[1] / 60) * 2 ** (attempt - 1),
-    }
+def world_megabytes(p: Population) -> float:
+    return 4 * p.users * (p.users + sum(p.eta)) / 1e6
+
+
+def world_seconds(p: Population) -> float:
+    steps = p.users * p.interactions + p.steps * (len(p.topics) * p.blind_walks + p.choosing_walks)
+    return steps * (p.users + sum(p.eta)) * 2e-8

@@ -1,10 +1,15 @@
-"""Splits a run of rounds or worlds into jobs, and keeps what is there.
+"""Splits a run of fits, rounds or worlds into jobs, and keeps what is there.
 
 No result depends on the split, so 30 rounds grow to 40 with one job, and shrink to 20 with none.
 """
 
 import re
 from pathlib import Path
+
+
+def span_of(file: str) -> range:
+    first, last = map(int, Path(file).stem.split("-"))
+    return range(first, last + 1)
 
 
 def stretches(folder: str, total: int, length: int) -> list[str]:

@@ -1,1 +1,1 @@
-"""From plays to lists. `protocol` says what a recommender is, and `kinds` which ones exist."""
+"""From a Dataset to Slates: a `Kind` is fitted to a `Model`, which a `System` serves from."""

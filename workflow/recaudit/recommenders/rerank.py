@@ -8,37 +8,42 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recaudit.compute.kernel import inline, kernel
+from recaudit.compute.seeds import generator
 from recaudit.compute.threads import map_blocks, row_blocks
-from recaudit.config.recommenders import Rerank
-from recaudit.data.log import listeners
-from recaudit.lists import Lists
-from recaudit.metrics.calibration import SMOOTHING
-from recaudit.recommenders.protocol import Context
-from recaudit.seeds import generator
+from recaudit.config.code import Code
+from recaudit.config.remedies import Rerank
+from recaudit.data.dataset import Dataset
+from recaudit.data.slates import Slates
+from recaudit.measures.calibration import SMOOTHING
+from recaudit.plugins.reranker import own_choice
 
 
-def rerank(candidates: Lists, settings: Rerank, context: Context, plays: csr_array, k: int, seed: int) -> Lists:
+def rerank(candidates: Slates, settings: Rerank, data: Dataset, k: int, seed: int) -> Slates:
     """Served candidates fill the slots that were served. Those from outside the log stay among them, with no
     listeners, style or provider.
     """
-    rows = np.empty((len(candidates.lengths), k), np.int32)
-    outside = (0, max(0, candidates.items.max(initial=0) + 1 - plays.shape[1]))
-    if settings.method == "popularity":
-        penalise_popularity(candidates, np.pad(listeners(plays), outside), settings.strength, rows)
+    rows, lengths = np.empty((len(candidates.lengths), k), np.int32), np.minimum(candidates.lengths, k)
+    outside = (0, max(0, candidates.items.max(initial=0) + 1 - data.plays.shape[1]))
+    if not settings.strength:
+        rows[np.arange(k) < lengths[:, None]] = candidates.items[candidates.places <= k]
+    elif isinstance(settings.method, Code):
+        chosen = own_choice(settings.method, data, candidates, k, settings.strength, seed)
+        lengths = chosen.lengths
+        rows[np.arange(k) < lengths[:, None]] = chosen.items
+    elif settings.method == "popularity":
+        penalise_popularity(candidates, np.pad(data.item_listeners, outside), settings.strength, rows)
     elif settings.method == "calibration":
-        assert context.tastes
-        membership = np.pad(context.tastes.membership, (outside, (0, 0)))
-        calibrate(candidates, membership, context.tastes.history, settings.strength, rows)
+        membership = np.pad(data.tastes.membership, (outside, (0, 0)))
+        calibrate(candidates, membership, data.tastes.history, settings.strength, rows)
     else:
-        assert context.artist_of is not None
-        artist_of = np.pad(context.artist_of, outside, constant_values=-1)
+        artist_of = np.pad(data.catalogue.artist_of, outside, constant_values=-1)
         order = generator(seed, "providers").permutation(len(rows))
         _lift_providers(candidates.indptr, candidates.items, artist_of, order, settings.strength, rows)
-    lists = Lists.from_rows(rows, np.minimum(candidates.lengths, k))
-    return lists if candidates.given_ranks is None else lists.in_slots_of(candidates.where(candidates.ranks <= k))
+    slates = Slates.from_rows(rows, lengths)
+    return slates if candidates.given_ranks is None else slates.in_slots_of(candidates.where(candidates.ranks <= k))
 
 
-def penalise_popularity(candidates: Lists, audience: np.ndarray, strength: float, rows: np.ndarray) -> None:
+def penalise_popularity(candidates: Slates, audience: np.ndarray, strength: float, rows: np.ndarray) -> None:
     """The bonus is 1 − ln(1 + listeners) / ln(1 + the most listeners of any item)."""
     bonus = 1 - np.log1p(audience) / np.log1p(audience.max())
     map_blocks(
@@ -48,7 +53,7 @@ def penalise_popularity(candidates: Lists, audience: np.ndarray, strength: float
 
 
 def calibrate(
-    candidates: Lists, membership: np.ndarray, history: np.ndarray, strength: float, rows: np.ndarray
+    candidates: Slates, membership: np.ndarray, history: np.ndarray, strength: float, rows: np.ndarray
 ) -> None:
     """After Steck (2018): add, one at a time, the item that maximises
     (1 − strength) × the list's summed relevance − strength × KL(history ‖ the list's styles).

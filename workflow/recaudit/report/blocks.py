@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from recaudit.config.audit import Audit
+from recaudit.config.config import Config
 
 
 @dataclass(frozen=True)
 class Results:
-    audit: Audit
+    config: Config
     tables: Mapping[str, pd.DataFrame]
 
     def table(self, name: str, **equal: Any) -> pd.DataFrame:
@@ -28,11 +28,11 @@ class Results:
     @property
     def lead(self) -> str:
         """The recommender that the findings speak of: production lists if there are any, else the first."""
-        return min(self.audit.recommenders, key=lambda name: self.audit.recommenders[name].kind != "lists")
+        return min(self.config.recommenders, key=lambda name: not self.config.recommenders[name].is_served)
 
     @property
     def artist(self) -> str:
-        return {"files": "provider", "movielens-small": "film"}.get(self.audit.dataset.source, "artist")
+        return {"files": "provider", "movielens-small": "film"}.get(self.config.dataset.source, "artist")
 
     @property
     def levels(self) -> dict[str, str]:
@@ -42,11 +42,11 @@ class Results:
 
     @property
     def synthetic(self) -> bool:
-        return self.audit.dataset.source == "synthetic"
+        return self.config.dataset.source == "synthetic"
 
     @property
     def rule(self) -> str:
-        limits = self.audit.findings
+        limits = self.config.findings
         return (
             f"A difference counts as a finding if it is at least {limits.min_points:g} points and "
             f"{limits.min_relative:.0%} of its baseline, and its interval is clear of zero. The intervals are "

@@ -2,19 +2,21 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from recaudit.config.audit import Audit
-from recaudit.report.blocks import Picture, Results
-from recaudit.report.figures.style import house_style, save
+from recaudit.config.config import Config
+from recaudit.report.blocks import Picture, Results, Section
+from recaudit.report.figures.style import as_svg, house_style, mark
 from recaudit.report.sections import (
     audited,
     choosing,
     dropped,
     feedback,
     limits,
+    measures,
     paradox,
     providers,
     quality,
@@ -24,32 +26,43 @@ from recaudit.report.sections import (
 )
 from recaudit.storage.atomic import writing
 
-ORDER = (audited, dropped, providers, styles, users, quality, feedback, choosing, remedies, paradox, limits)
+ORDER = (audited, dropped, providers, styles, users, quality, feedback, choosing, remedies, measures, paradox, limits)
 MOST_FINDINGS = 6
 
 
-def write_report(audit: Audit, tables: Mapping[str, pd.DataFrame], page: Path, figures: Path) -> None:
-    results = Results(audit, tables)
-    figures.mkdir(parents=True, exist_ok=True)
+class Report:
+    """The sections, with their figures made but not yet drawn."""
+
+    def __init__(self, config: Config, tables: Mapping[str, pd.DataFrame]) -> None:
+        self.results = results = Results(config, tables)
+        with house_style():
+            self.sections: list[Section] = [section for module in ORDER if (section := module.section(results))]
+            pictures = [block for section in self.sections for block in section.blocks if isinstance(block, Picture)]
+            for picture in pictures:
+                if picture.mark or results.synthetic:
+                    mark(picture.figure, picture.mark or "Made from synthetic data")
+        self.figures = {picture.name: picture.figure for picture in pictures}
+
+    def html(self, template: str, **more: Any) -> str:
+        findings = [(section.anchor, text) for section in self.sections for text in section.findings][:MOST_FINDINGS]
+        templates = FileSystemLoader(Path(__file__).parent / "templates")
+        environment = Environment(
+            loader=templates, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        )
+        environment.filters |= {"kind": lambda block: type(block).__name__, "compact": _compact}
+        environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+        shared = {"results": self.results, "sections": self.sections, "findings": findings}
+        return environment.get_template(template).render(shared | more)
+
+
+def write_report(config: Config, tables: Mapping[str, pd.DataFrame], page: Path, figures: Path | None) -> None:
+    report = Report(config, tables)
+    if figures:
+        figures.mkdir(parents=True, exist_ok=True)
     with house_style():
-        sections = [section for module in ORDER if (section := module.section(results))]
-        pictures = [block for section in sections for block in section.blocks if isinstance(block, Picture)]
-        mark = "Made from synthetic data" if results.synthetic else ""
-        drawn = {
-            picture.name: save(picture.figure, figures / picture.name, picture.mark or mark) for picture in pictures
-        }
-    findings = [(section.anchor, text) for section in sections for text in section.findings][:MOST_FINDINGS]
-    templates = FileSystemLoader(Path(__file__).parent / "templates")
-    environment = Environment(
-        loader=templates, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= {"kind": lambda block: type(block).__name__, "compact": _compact}
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    html = environment.get_template("page.html").render(
-        results=results, sections=sections, findings=findings, drawn=drawn
-    )
+        drawn = {name: as_svg(figure, name, figures) for name, figure in report.figures.items()}
     with writing(page) as file:
-        file.write(html.encode())
+        file.write(report.html("page.html", drawn=drawn, in_a_folder=figures is not None).encode())
 
 
 def _compact(frame: pd.DataFrame) -> list[list[object]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from recaudit.stats import judged_bounds
+from recaudit.compute.stats import judged_bounds
 
 
 def number(value: float, form: str) -> str:

@@ -1,1 +1,1 @@
-"""Files on disk. Users keep `tables`, `lists` and `factors`; a `bundle` is what jobs hand each other."""
+"""Files on disk. Users keep `tables`, `recommendations` and `factors`; a `bundle` is what jobs hand each other."""

@@ -1,8 +1,8 @@
-"""A work file: named tables, arrays and sparse matrices in one zip archive, whose sums are checked on reading."""
+"""A work file: named tables, arrays, sparse matrices and mappings of them, in a zip archive with checksums."""
 
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,8 @@ from scipy.sparse import csr_array
 from recaudit.storage.atomic import writing
 
 
-def save(path: str | Path, parts: Mapping[str, Any]) -> None:
+def save(path: str | Path, parts: Mapping[str, Any] | Iterable[tuple[Any, Any]]) -> None:
+    """Pairs are written as they come, so that only one need be in memory."""
     with writing(path) as file, zipfile.ZipFile(file, "w") as archive:
 
         def member(name: str) -> Any:
@@ -27,6 +28,11 @@ def save(path: str | Path, parts: Mapping[str, Any]) -> None:
                 put(f"{name}/indptr", part.indptr)
                 with member(f"{name}.csr") as out:
                     feather.write_feather(pa.table({"indices": part.indices, "data": part.data}), out, "zstd")
+            elif isinstance(part, Mapping):
+                with member(f"{name}.keys") as out:
+                    out.write(json.dumps(list(part)).encode())
+                for key, inner in part.items():
+                    put(f"{name}/{key}", inner)
             elif isinstance(part, pd.DataFrame | pd.Index):
                 kind, table = ("index", pd.DataFrame({"id": part})) if isinstance(part, pd.Index) else ("frame", part)
                 with member(f"{name}.{kind}") as out:
@@ -38,17 +44,19 @@ def save(path: str | Path, parts: Mapping[str, Any]) -> None:
                 with member(f"{name}.json") as out:
                     out.write(json.dumps(part).encode())
 
-        for name, part in parts.items():
-            put(name, part)
+        for name, part in parts.items() if isinstance(parts, Mapping) else parts:
+            put(str(name), part)
 
 
 def load(path: str | Path, *names: str) -> dict[str, Any]:
-    """The named parts, or all."""
+    """The named parts."""
     with zipfile.ZipFile(path) as archive:
         kinds = dict(member.rsplit(".", 1) for member in archive.namelist())
 
         def get(name: str) -> Any:
             with archive.open(f"{name}.{kinds[name]}") as member:
+                if kinds[name] == "keys":
+                    return {key: get(f"{name}/{key}") for key in json.load(member)}
                 if kinds[name] in ("npy", "json"):
                     return np.lib.format.read_array(member) if kinds[name] == "npy" else json.load(member)
                 content = pa.BufferReader(member.read())
@@ -62,7 +70,7 @@ def load(path: str | Path, *names: str) -> dict[str, Any]:
                 at += len(batch)
             return csr_array((data, indices, indptr), shape=tuple(get(f"{name}/shape")))
 
-        return {name: get(name) for name in names or [name for name in kinds if "/" not in name]}
+        return {name: get(name) for name in names}
 
 
 def part(path: str | Path, name: str) -> Any:

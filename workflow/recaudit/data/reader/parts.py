@@ -17,12 +17,12 @@ from recaudit.data.reader.formats.delimited import Delimited
 from recaudit.data.reader.formats.part import Empty, Part
 from recaudit.data.reader.formats.records import Json
 from recaudit.data.reader.formats.stream import DAMAGED, Stored, check_rows, format_suffix, open_bytes
-from recaudit.data.reader.formats.typed import Frame, Parquet
+from recaudit.data.reader.formats.typed import ArrowTable, Frame, Parquet
 from recaudit.data.reader.paths import files_in
 from recaudit.data.reader.request import Request
 from recaudit.errors import Answer, AuditError
 
-Source: TypeAlias = Stored | pd.DataFrame
+Source: TypeAlias = Stored | pd.DataFrame | pa.Table
 Name: TypeAlias = tuple[str, int]  # a column's name, and how many of that name come before it
 _WORKBOOKS = (".xlsx", ".xls", ".ods")
 _OTHER_FORMATS = re.compile(r"\.(avro|orc|feather|arrow|pkl|npy|npz|h5|db|sqlite|tar|tgz)")
@@ -31,15 +31,15 @@ _OTHER_FORMATS = re.compile(r"\.(avro|orc|feather|arrow|pkl|npy|npz|h5|db|sqlite
 class Parts:
     """`source` overrides the path in the request."""
 
-    def __init__(self, request: Request, source: Source | None) -> None:
+    def __init__(self, request: Request, source: Stored | None) -> None:
         self.request = request
         self.parts: list[Part] = []
         self.partitions: list[dict[str, str | None]] = []
         self.header: list[str] = []
         self._paths: list[Source] = []
         self._starts: list[int] = []  # the row at which each part begins
-        if source is not None:
-            self._add(source, request, {})
+        if (whole := source or request.file.frame) is not None:
+            self._add(whole, request, {})
         else:
             files = files_in(request.file.paths)
             for file, root in files.items():
@@ -131,6 +131,8 @@ class Parts:
 def _open(source: Source, request: Request) -> Part:
     if isinstance(source, pd.DataFrame):
         return Frame(source, request)
+    if isinstance(source, pa.Table):
+        return ArrowTable(source, request)
     suffix = format_suffix(source)
     if suffix in _WORKBOOKS:
         raise request.fail("workbooks cannot be read. Save the sheet as CSV UTF-8.")

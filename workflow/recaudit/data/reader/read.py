@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 
 from recaudit.config.tables import TableFile
 from recaudit.data.reader.arrays import unpack
+from recaudit.data.reader.formats.stream import Stored
 from recaudit.data.reader.ids import check_ids, settle_decimal_points
 from recaudit.data.reader.keep import keep_rows
-from recaudit.data.reader.parts import Parts, Source
+from recaudit.data.reader.parts import Parts
 from recaudit.data.reader.request import Known, Request, Schema
 from recaudit.data.reader.stages import BAD_ROWS
 from recaudit.data.reader.table import Table
@@ -18,18 +18,17 @@ from recaudit.data.reader.table import Table
 def read_table(
     file: TableFile,
     schema: Schema,
-    source: Source | None = None,
+    source: Stored | None = None,
     known: Known | None = None,
     check_columns: Callable[[Table], None] | None = None,
     check_rows: Callable[[Table], None] | None = None,
 ) -> Table:
-    """`source` stands in for the path: a DataFrame, or a published file, which the user has no settings for.
+    """`source` stands in for the path: a published file, which the user has no settings for.
 
     `check_columns` comes before any cell is split, so that nothing is asked of a wrong column. `check_rows` sees the
     rows that `keep` leaves before their ids are checked, as other kinds of row may have none.
     """
-    is_published = source is not None and not isinstance(source, pd.DataFrame)
-    name, setting = (str(source), "") if is_published else (file.label, schema.setting)
+    name, setting = (file.label, schema.setting) if source is None else (str(source), "")
     table = Table(Parts(Request(schema, file, name, setting, known or Known()), source))
     _drop_blank_rows(table)
     if check_columns:

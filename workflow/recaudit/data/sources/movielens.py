@@ -13,7 +13,7 @@ from recaudit.data.tables.tags import read_tags
 
 
 def interactions(_: Published, folder: Path) -> Interactions:
-    file = InteractionsFile(path="ratings.csv", user="userId", item="movieId", plays="none")
+    file = InteractionsFile(path="ratings.csv", user="userId", item="movieId", plays="none", time="timestamp")
     return read_interactions(file, locate(folder, file.label))
 
 

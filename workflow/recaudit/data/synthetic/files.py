@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from recaudit.compute.seeds import generator
 from recaudit.data.synthetic.listening import invent_listening
 from recaudit.data.synthetic.music import (
     GENRES,
@@ -20,7 +21,6 @@ from recaudit.data.synthetic.music import (
     invent_music,
     invent_tags,
 )
-from recaudit.seeds import generator
 
 WRONG_LINKS = 19_094 / REAL_TRACKS
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from recaudit.choice import locate
+from recaudit.compute.choice import locate
 from recaudit.compute.kernel import kernel
 from recaudit.compute.threads import row_blocks
 from recaudit.data.synthetic.music import Music, quantiles

@@ -9,9 +9,9 @@ from recaudit.config.tables import ItemsFile
 from recaudit.data.catalogue import Metadata
 from recaudit.data.reader import names
 from recaudit.data.reader.cells import Cells, renamed
+from recaudit.data.reader.formats.stream import Stored
 from recaudit.data.reader.ids import is_padding, refuse_rounded, whole, without_nulls
 from recaudit.data.reader.keep import is_yes_or_no, values_of
-from recaudit.data.reader.parts import Source
 from recaudit.data.reader.read import read_table
 from recaudit.data.reader.request import MOST_ANSWERS, NONE, Known, Schema
 from recaudit.data.reader.table import Table
@@ -77,7 +77,7 @@ ITEMS = Schema(
 )
 
 
-def read_items(file: ItemsFile, source: Source | None = None, known: Known | None = None) -> Metadata:
+def read_items(file: ItemsFile, source: Stored | None = None, known: Known | None = None) -> Metadata:
     table = read_table(file, ITEMS, source, known)
     refuse_providers_as_items(table)
     refuse_rival_keys(table, "item")

@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 
-from recaudit.config.recommenders import Served
 from recaudit.data.reader.cells import Cells
 from recaudit.data.reader.formats.layout import is_number
 from recaudit.data.reader.names import plain
@@ -13,6 +12,7 @@ from recaudit.data.reader.numbers import of_categories, parse
 from recaudit.data.reader.request import MOST_ANSWERS, NONE
 from recaudit.data.reader.table import Table
 from recaudit.errors import Answer
+from recaudit.recommenders.kinds.lists import Served
 
 _RIVALS = {
     "rank": re.compile(r".*(rank|position|order|slot)|(list|slate|display|row)(index|idx|number)"),

@@ -6,19 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from recaudit.config.recommenders import Served
 from recaudit.data.reader import names
 from recaudit.data.reader.columns import Pick
 from recaudit.data.reader.formats.layout import is_number
 from recaudit.data.reader.keep import keeping_all, keeping_each, values_of
 from recaudit.data.reader.numbers import numbers, parse
-from recaudit.data.reader.parts import Source
 from recaudit.data.reader.read import read_table
 from recaudit.data.reader.request import NONE, Known, Schema
 from recaudit.data.reader.table import Table
 from recaudit.data.tables.keys import refuse_providers_as_items
 from recaudit.data.tables.list_order import ordered_by
 from recaudit.errors import Answer
+from recaudit.recommenders.kinds.lists import Served
 
 MOST_LISTS = 50
 LOWEST_SCORE = -3.4e38  # `implicit` pads with the lowest float32
@@ -67,8 +66,8 @@ class Slots:
     note: str
 
 
-def read_slots(file: Served, setting: str, source: Source | None, known: Known) -> Slots:
-    table = read_table(file, replace(LISTS, setting=setting), source, known, check_rows=_ask_what_was_shown)
+def read_slots(file: Served, setting: str, known: Known) -> Slots:
+    table = read_table(file, replace(LISTS, setting=setting), known=known, check_rows=_ask_what_was_shown)
     refuse_providers_as_items(table)
     _refuse_other_items(table, known)
     by = ordered_by(table, file)

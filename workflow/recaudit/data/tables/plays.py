@@ -9,14 +9,15 @@ from recaudit.config.tables import InteractionsFile
 from recaudit.data.log import Interactions
 from recaudit.data.reader import names
 from recaudit.data.reader.cells import differs
-from recaudit.data.reader.columns import is_time
+from recaudit.data.reader.columns import has_only_times, is_time
 from recaudit.data.reader.formats.layout import is_numeric
+from recaudit.data.reader.formats.stream import Stored
 from recaudit.data.reader.keep import keeping
 from recaudit.data.reader.numbers import numbers
-from recaudit.data.reader.parts import Source
 from recaudit.data.reader.read import read_table
-from recaudit.data.reader.request import NONE, Known, Schema
+from recaudit.data.reader.request import MOST_ANSWERS, NONE, Known, Schema
 from recaudit.data.reader.table import Table
+from recaudit.data.reader.times import times
 from recaudit.data.tables.events import ask_which_rows_are_plays, may_tell
 from recaudit.data.tables.identity import ask_what_an_item_is, may_tell_items_apart
 from recaudit.data.tables.keys import refuse_providers_as_items
@@ -36,6 +37,7 @@ PLAYS = Schema(
         "user": names.USER,
         "item": f"{names.ITEM} | title {names.ARTIST_AS_ITEM} {names.ITEM_ARRAY} | history",
         "plays": "plays playcount playcounts numplays nplays listens listencount streams count counts weight views",
+        "time": "",  # only if it is named
     },
     required=("user", "item"),
     order=("user", "item", "plays"),
@@ -44,22 +46,31 @@ PLAYS = Schema(
 
 
 def read_interactions(
-    file: InteractionsFile, source: Source | None = None, setting: str = PLAYS.setting, known: Known | None = None
+    file: InteractionsFile, source: Stored | None = None, setting: str = PLAYS.setting, known: Known | None = None
 ) -> Interactions:
     """With `known`, these are later plays, which are joined to the log."""
     table = read_table(file, replace(PLAYS, setting=setting), source, known, check_rows=ask_which_rows_are_plays)
     refuse_providers_as_items(table)
     ask_what_an_item_is(table)
     one_each = table.request.answer("if each row is one play", plays=NONE)
+    by_cell = times(table, "time", file.day_first) if "time" in table else None
     plays = _counts(table, file, one_each) if "plays" in table else _ones(table, file, one_each)
     plays = count_once(table, file, plays)
-    note = table.how_it_was_read() + ("" if "plays" in table else "; each row is one play")
+    note = table.how_it_was_read(ignored=[] if table.request.setting else ["time"]) + (
+        "" if "plays" in table else "; each row is one play"
+    )
     columns = {
         role: [table.header[at] for at in table.picks[role].columns]
         for role in PLAYS.required
         if table.parts.has_header and not table.picks[role].per_rank
     }
-    return Interactions(table.text("user"), table.text("item"), plays, note, table.stages, columns)
+    rows = Interactions(table.text("user"), table.text("item"), plays, note, table.stages, columns)
+    if by_cell is not None:
+        return replace(rows, times=by_cell[table.text("time").categories].to_numpy()[table.text("time").codes])
+    if file.time == NONE:
+        return replace(rows, times=np.full(len(plays), np.datetime64("NaT", "us")))
+    dated = [table.spelling(at) for at in table.unused if has_only_times(table.parts.sample(at))]
+    return replace(rows, dated=dated[:MOST_ANSWERS] if table.request.setting else None)
 
 
 def _ones(table: Table, file: InteractionsFile, one_each: Answer) -> np.ndarray:

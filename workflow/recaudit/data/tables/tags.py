@@ -8,10 +8,10 @@ from recaudit.data.catalogue import Metadata
 from recaudit.data.reader import names
 from recaudit.data.reader.cells import renamed
 from recaudit.data.reader.formats.layout import is_numeric
+from recaudit.data.reader.formats.stream import Stored
 from recaudit.data.reader.ids import without_nulls
 from recaudit.data.reader.keep import is_yes_or_no, keeping, keeping_all, keeping_each, values_of
 from recaudit.data.reader.numbers import numbers, of_categories
-from recaudit.data.reader.parts import Source
 from recaudit.data.reader.read import read_table
 from recaudit.data.reader.request import NONE, Known, Schema
 from recaudit.data.reader.table import Table
@@ -33,7 +33,7 @@ TAGS = Schema(
 
 
 def read_tags(
-    file: TagsFile, source: Source | None = None, known: Known | None = None, described: Metadata | None = None
+    file: TagsFile, source: Stored | None = None, known: Known | None = None, described: Metadata | None = None
 ) -> tuple[pd.DataFrame, str]:
     """item, tag and weight, and how the table was read. `described` is the item table, which links providers."""
     providers = _providers(described)

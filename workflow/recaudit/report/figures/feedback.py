@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from recaudit.compute.stats import POSITIVE, UNBOUNDED, summarise
 from recaudit.report.figures.style import GREY, curve, dot_plot, label, legend, look, panels
-from recaudit.stats import POSITIVE, summarise
 
 CONTROL_LINES = {"replay": ":", "stale": "--"}
 CONTROL_NAMES = {"replay": "its replay control", "stale": "with no feedback (stale)"}
@@ -46,6 +47,22 @@ def tracked(items: pd.DataFrame) -> Figure:
     grid[0, 0].yaxis.set_major_formatter("{x:,.0f}")
     names = [(label(title, 36), look(at)) for at, title in enumerate(songs["title"])]
     legend(figure, [*names, ("original listeners", {"color": GREY, "ls": ":"})], columns=3)
+    return figure
+
+
+def by_round(rows: pd.DataFrame, scenarios: list[str]) -> Figure:
+    """A panel for each measure, or for each of its groups. `rows` are those of `feedback_measures`, with a `title`."""
+    groups = rows.groupby(["measure", "grouping", "group", "title"], sort=False)
+    lines = -(-len(groups) // 3)
+    figure, grid = panels(lines, min(3, len(groups)), 0.5 + 1.9 * lines)
+    for axes, ((*_, title), its) in zip(grid.flat, groups, strict=False):
+        means = summarise(its[np.isfinite(its["value"])], ["scenario", "round"], {"value": UNBOUNDED})
+        for at, scenario in reversed(list(enumerate(scenarios))):
+            curve(axes, means[means["scenario"] == scenario], "round", "value", **look(at))
+        axes.set(title=label(title, 34), xlabel="Round")
+    for axes in grid.flat[len(groups) :]:
+        axes.remove()
+    legend(figure, {scenario: look(at) for at, scenario in enumerate(scenarios)}, columns=4)
     return figure
 
 

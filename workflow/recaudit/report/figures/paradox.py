@@ -9,7 +9,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from recaudit.report.figures.style import COLOURS, GREY, WIDTH, curve, dot_plot, label, legend, look, panels
+from recaudit.report.figures.style import COLOURS, GREY, WIDTH, Drawing, curve, dot_plot, label, legend, look, panels
 
 LINES: dict[str, tuple[str, dict[str, Any]]] = {
     "chosen_pct": ("chosen", {"color": COLOURS[0], "lw": 1.2}),
@@ -40,7 +40,7 @@ def utilities(table: pd.DataFrame) -> Figure:
 
 def walks(shares: pd.DataFrame, topics: Sequence[str], starts: Sequence[str], titles: Sequence[str]) -> Figure:
     """Their Figure 2: a row per topic, and a column per simulation and start."""
-    figure = Figure((WIDTH, 1.35 + 0.95 * len(topics)), layout="constrained")
+    figure = Drawing((WIDTH, 1.35 + 0.95 * len(topics)), layout="constrained")
     shares = shares.drop(columns=shares.filter(regex="utility_pct_").columns)  # a baseline gets no band
     cells = dict(list(shares.groupby(["simulation", "start_topic", "topic"])))
     lines = {column: line for column, line in LINES.items() if column in shares}

@@ -17,7 +17,7 @@ from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from recaudit.stats import judged_bounds
+from recaudit.compute.stats import judged_bounds
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ as well.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
@@ -61,9 +61,21 @@ def house_style() -> Iterator[None]:
         yield
 
 
+class Drawing(Figure):
+    """It keeps the house style wherever it is drawn, and shows itself in a notebook."""
+
+    def draw(self, renderer: Any) -> None:
+        with house_style():
+            super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := io.BytesIO(), format="png", dpi=130)
+        return image.getvalue()
+
+
 def panels(rows: int, columns: int, height: float, **sharing: Any) -> tuple[Figure, Any]:
     """A figure and its axes as a rows × columns array."""
-    figure = Figure((WIDTH, height), layout="constrained")
+    figure = Drawing((WIDTH, height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **sharing)
 
 
@@ -133,14 +145,19 @@ def dot_plot(
     return figure, grid[0]
 
 
-def save(figure: Figure, stem: Path, mark: str) -> str:
-    """Write SVG and PNG, and return the SVG as it can stand in a page."""
-    if mark:
-        figure.suptitle(mark, x=0.995, ha="right", color=GREY, style="italic", size=7.5)
-    figure.savefig(f"{stem}.png", dpi=200)
-    figure.set_layout_engine("none")  # laid out once is enough
+def mark(figure: Figure, text: str) -> None:
+    figure.suptitle(text, x=0.995, ha="right", color=GREY, style="italic", size=7.5)
+
+
+def as_svg(figure: Figure, name: str, folder: Path | None) -> str:
+    """As it can stand in a page. With a folder, it is also written there, as SVG and PNG."""
+    if folder:
+        figure.savefig(folder / f"{name}.png", dpi=200)
+        figure.set_layout_engine("none")  # laid out once is enough
     text = io.StringIO()
-    with matplotlib.rc_context({"svg.hashsalt": stem.name}):
+    with matplotlib.rc_context({"svg.hashsalt": name}):
         figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-    Path(f"{stem}.svg").write_text(svg := text.getvalue(), encoding="utf-8")
+    svg = text.getvalue()
+    if folder:
+        (folder / f"{name}.svg").write_text(svg, encoding="utf-8")
     return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])  # these ids would repeat across figures

@@ -12,7 +12,7 @@ from recaudit.report.words import estimate, estimates, listed, numbers, quoted
 
 
 def section(results: Results) -> Section | None:
-    if not results.audit.has_tags:
+    if not results.config.has_tags:
         return None
     walked, findings = _walks(results)
     if not (blocks := _loop(results) + walked):
@@ -50,7 +50,7 @@ def _loop(results: Results) -> list[Block]:
     if len(matched := drawn.dropna(subset="consumed_minus_neutral")):
         figure = figures.amplification(matched, "consumed_minus_neutral", "the neutral control")
         blocks.append(Picture("amplification_by_recommender", figure, f"The recommender's own doing. {caption}"))
-    if results.audit.feedback.replicates > 1:
+    if results.config.feedback.replicates > 1:
         groups = rows.sort_values(["order", "group"], kind="stable").groupby(["scenario", "group"], sort=False)
         columns = {"Scenario": [key[0] for key, _ in groups], "Among": [key[1] for key, _ in groups]}
         for side in ("above", "below"):
@@ -84,7 +84,7 @@ def _walks(results: Results) -> tuple[list[Block], list[str]]:
     rows = _by_nicheness(results, rows)
     apart = rows[rows["disagree"]]
     finding = (
-        f"For {len(apart)} of {len(rows)} styles, new fans who follow {quoted(str(results.audit.walks.recommender))} "
+        f"For {len(apart)} of {len(rows)} styles, new fans who follow {quoted(str(results.config.walks.recommender))} "
         "blindly and those who choose by taste disagree on whether their style gets more than its relative utility, "
         "less, or about that."
     )
@@ -129,6 +129,6 @@ def _walk_grid(results: Results, styles: list[str]) -> Picture:
         "walks",
         walks(shares, shown, shown, ["Following blindly", "Choosing by taste"]),
         "Fans start as new users from one item of their style, from the broadest walked to the most niche. Rows "
-        f"show each style's share, with 95% intervals over fans and {results.audit.walks.fits} fits of the model; the "
+        f"show each style's share, with 95% intervals over fans and {results.config.walks.fits} fits of the model; the "
         "scales differ.",
     )

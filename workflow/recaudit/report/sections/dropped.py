@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from recaudit.compute.stats import MIN_GROUP
 from recaudit.data.poor_joins import GRAVE, outside_the_log, poor_joins
 from recaudit.report import published
 from recaudit.report.blocks import Block, Grid, Results, Section
 from recaudit.report.words import numbers, quoted
-from recaudit.stats import MIN_GROUP
 
 TABLES = {
     "found in the item table": "the item table",
@@ -39,7 +39,7 @@ def section(results: Results) -> Section:
             {"Step": steps["step"]} | counts(steps) | {"Rows lost": numbers(steps["rows_lost"], ",")},
         ),
     ]
-    if results.audit.dataset.source == "taste-profile":
+    if results.config.dataset.source == "taste-profile":
         ours = [audited[column] for column in published.FILTERED]
         columns = {
             "": list(published.FILTERED),
@@ -70,7 +70,7 @@ def _missing_from_lists(results: Results) -> tuple[list[Block], list[str]]:
         if steps["rows"].iloc[-1] < steps["rows"].iloc[-3]:
             sentences.append(f"{outside_the_log(str(name), steps)}, and are in none of its exposure figures.")
     for _, row in results.table("accuracy").iterrows():
-        if row["note"] and row["recommender"] in results.audit.recommenders:
+        if row["note"] and row["recommender"] in results.config.recommenders:
             sentences.append(f"How the {row['test']} were read: {row['note']}.")
     for _, row in results.table("exposure_summary").iterrows():
         name, listed, users = (

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from recaudit.config.scenarios import NO_CHANGE
-from recaudit.feedback.trends import NOT_JUDGED
 from recaudit.report import published
 from recaudit.report.blocks import Block, Grid, Heading, Picture, Results, Section
 from recaudit.report.figures import feedback as figures
 from recaudit.report.words import estimate, estimates, listed, numbers, quoted
+from recaudit.studies.loop.trends import NOT_JUDGED
+from recaudit.users.models import USERS
 
 MOST_DRAWN = 7
 CONTROLS = {
@@ -18,23 +19,16 @@ CONTROLS = {
     "control does that with no feedback: each round's model is fitted afresh, but to the original log. The difference "
     "from it is the effect of feedback.",
 }
-USERS = {
-    "accept-all": "accept all",
-    "random": "pick at random",
-    "position": "pick by position",
-    "utility": "pick by taste",
-    "organic": "ignore the lists",
-    "replay": "ignore the lists",
-}
+LIKE_REPLAY = 0.95  # users who take less than this part of their picks add fewer plays than their replay control
 
 
 def named(results: Results) -> pd.DataFrame:
     """The rows of `scenarios` that the config names itself."""
-    return results.table("scenarios", scenario=list(results.audit.feedback.scenarios or {}))
+    return results.table("scenarios", scenario=list(results.config.feedback.scenarios or {}))
 
 
 def seed_note(results: Results) -> str:
-    count = results.audit.feedback.replicates
+    count = results.config.feedback.replicates
     if count == 1:
         return "There is one replicate, so there are no intervals, and no trend or difference is called."
     return f"Intervals are 95% intervals over {count} replicates. They cover the seed, not the choice of data or model."
@@ -43,7 +37,9 @@ def seed_note(results: Results) -> str:
 def section(results: Results) -> Section | None:
     if not len(scenarios := named(results)):
         return None
-    rounds, artist, drawn = results.audit.feedback.rounds, results.artist, scenarios.head(MOST_DRAWN)
+    taken = results.table("feedback_measures", of="consumed", measure="list_length").groupby("scenario")["value"].mean()
+    scenarios = scenarios.assign(taken=scenarios["scenario"].map(taken))
+    rounds, artist, drawn = results.config.feedback.rounds, results.artist, scenarios.head(MOST_DRAWN)
     gini = results.table("feedback_trends", metric="artist_gini", scenario=list(scenarios["scenario"]))
     outcomes = [
         _trend(row, scenario)
@@ -63,7 +59,7 @@ def section(results: Results) -> Section | None:
                 "In each round users respond to their lists, their plays join the log, and the model is trained again.",
                 *(text for kind, text in CONTROLS.items() if scenarios[f"{kind}_control"].notna().any()),
                 seed_note(results),
-                f"A trend needs a change of at least {results.audit.findings.min_points / 100:g}.",
+                f"A trend needs a change of at least {results.config.findings.min_points / 100:g}.",
             ]
         ),
         Picture(
@@ -72,6 +68,7 @@ def section(results: Results) -> Section | None:
             "Concentration of what is shown, as in Figure 2 of Ferraro et al. Like scenarios share one control.",
         ),
         _scenarios(scenarios),
+        *_unlike_replay(scenarios),
         *(
             _trends(results, list(scenarios["scenario"]), m, t)
             for m, t in (("artist_gini", "Gini"), ("artist_coverage", "Coverage"))
@@ -89,8 +86,9 @@ def section(results: Results) -> Section | None:
 
 def _trend(row: pd.Series, scenario: pd.Series) -> str:
     heard = "may be recommended again" if scenario["repeats"] else "are left out"
-    system = quoted(scenario["recommender"])
-    where = f"in {quoted(row['scenario'])}, where {system} recommends, users {USERS[scenario['users']]}"
+    system, label = quoted(scenario["recommender"]), scenario.get("users_label")
+    users = label if pd.notna(label) else USERS[scenario["users"]].label
+    where = f"in {quoted(row['scenario'])}, where {system} recommends, users {users}"
     where += f" and heard items {heard}"
     if row["trend"] == "lists ran short":
         return f"cannot be judged {where}: users run out of items to be shown. Run fewer rounds."
@@ -108,7 +106,7 @@ def _trend(row: pd.Series, scenario: pd.Series) -> str:
             f"{sentence} With no feedback it ends at {row['last'] - row['minus_stale']:.3f}, as users work down "
             f"their rankings; the effect of feedback is {estimate(row, 'minus_stale', '+.3f')}."
         )
-    if pd.notna(row["minus_replay"]):
+    if pd.notna(row["minus_replay"]) and scenario["taken"] >= LIKE_REPLAY * scenario["picks"]:
         return f"{sentence} It ends {estimate(row, 'minus_replay', '+.3f')} from its replay control."
     return sentence
 
@@ -125,6 +123,15 @@ def _scenarios(rows: pd.DataFrame) -> Grid:
             "Plays that each gains": numbers(rows["plays_added"], ",.7g"),
         },
     )
+
+
+def _unlike_replay(scenarios: pd.DataFrame) -> list[Block]:
+    fewer = scenarios[scenarios["replay_control"].notna() & (scenarios["taken"] < LIKE_REPLAY * scenarios["picks"])]
+    return [
+        f"In {quoted(row['scenario'])}, users take {row['taken']:.1f} items a round on average, but their controls "
+        f"take {row['picks']}. A difference from the replay control is then also one of how much is played."
+        for _, row in fewer.iterrows()
+    ]
 
 
 def _trends(results: Results, scenarios: list[str], metric: str, title: str) -> Grid:
@@ -150,13 +157,13 @@ def _trends(results: Results, scenarios: list[str], metric: str, title: str) -> 
 
 
 def _beside_published(results: Results) -> list[Block]:
-    if results.audit.dataset.source != "taste-profile":
+    if results.config.dataset.source != "taste-profile":
         return []
     rows = results.table("feedback_trends", scenario=list(named(results)["scenario"][:4]), metric=list(published.LOOP))
     columns = {
         "Measure": rows["metric"].str.replace("_", " "),
         "Scenario": rows["scenario"],
-        f"Ours, rounds 1 → {results.audit.feedback.rounds}": [
+        f"Ours, rounds 1 → {results.config.feedback.rounds}": [
             f"{a:.2f} → {b:.2f}" for a, b in zip(rows["first"], rows["last"], strict=True)
         ],
         "Published, rounds 1 → 30": ["{:.2f} → {:.2f}".format(*published.LOOP[metric]) for metric in rows["metric"]],
@@ -184,10 +191,12 @@ def _sweep(results: Results) -> list[Block]:
     rows["kept_pct"] = [_findings_kept(results, *pair) for pair in zip(rows["scenario"], rows["base"], strict=True)]
     varied = rows[(rows["metric"] == "artist_gini") & (rows["scenario"] != rows["base"])]
     judged, differing = varied[varied["verdict"] != "cannot be judged"], varied[varied["verdict"] == "another trend"]
-    sentence = (
-        f"The trend in Gini is that of the base scenario at {len(judged) - len(differing)} of {len(judged)} other "
-        f"settings. It differs at: {listed(differing['point'], 12)}. "
-    ) * bool(len(judged))
+    sentence = ""
+    if len(judged):
+        sentence += (
+            f"The trend in Gini is that of the base scenario at {len(judged) - len(differing)} of {len(judged)} other "
+            f"settings. It differs at: {listed(differing['point'], 12)}. "
+        )
     if len(judged) < len(varied):
         sentence += (
             f"At {len(varied) - len(judged)} of the {len(varied)} settings the trend cannot be judged: that needs two "

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from recaudit.metrics.gains import FITS_DIFFER, OUTSIDE
+from recaudit.compute.stats import MIN_GROUP, TOO_FEW
 from recaudit.report.blocks import Block, Grid, Results
 from recaudit.report.words import estimates, listed, numbers, quoted
-from recaudit.stats import MIN_GROUP, TOO_FEW
+from recaudit.studies.exposure.gains import FITS_DIFFER, OUTSIDE
 
 MOST_NAMED, MOST_GROUPS = 5, 12
 VERDICTS = {"above": "gains", "below": "loses", "none": "not clear", OUTSIDE: "may be due to items outside the log"}
@@ -21,7 +21,7 @@ def providers(results: Results) -> list[Block]:
     text = (
         f"Under {quoted(lead)}, {len(gainers):,} of the {len(rows):,} {artist}s clearly gain on their share of the "
         f"mirror lists, and {len(losers):,} clearly lose. That needs a change of at least "
-        f"{results.audit.findings.min_relative:.0%} of that share, and an interval clear of zero that allows for "
+        f"{results.config.findings.min_relative:.0%} of that share, and an interval clear of zero that allows for "
         f"testing every {artist}."
     )
     if doubtful := (rows["finding"] == OUTSIDE).sum():
@@ -31,7 +31,7 @@ def providers(results: Results) -> list[Block]:
             f" It must also hold in all {fits} fits of the model, each from another seed, which leaves out "
             f"{(rows['finding'] == FITS_DIFFER).sum():,} more. Names are in the order of their weakest fit."
         )
-    elif results.audit.recommenders[lead].kind != "lists":
+    elif not results.config.recommenders[lead].is_served:
         return [f"{text} None is named, since one fit cannot tell them from chance. Set fits to 2 or more."]
     nothing = "get nothing" + (f" in any of the {fits} fits" if fits > 1 else "")
     unlisted = losers[losers["fits_listed"] == 0]

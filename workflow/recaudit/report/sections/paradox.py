@@ -15,7 +15,7 @@ MARK = "Agent-based simulation: synthetic users"
 def section(results: Results) -> Section | None:
     if not len(results.table("paradox_verdicts")):
         return None
-    scenarios = results.audit.paradox.scenarios
+    scenarios = results.config.paradox.scenarios
     first = next(iter(scenarios))
     verdicts = results.table("paradox_verdicts", scenario=[*scenarios, f"{first}.als"])
     finding = f"In the agent-based model ({first}), {_verdict(verdicts.iloc[0])}"
@@ -25,7 +25,7 @@ def section(results: Results) -> Section | None:
         finding,
         *_most_amplified(results, first),
         *(
-            f"With untuned ALS at {results.audit.paradox.als.factors} factors in place of nearest neighbours, "
+            f"With untuned ALS at {results.config.paradox.als.factors} factors in place of nearest neighbours, "
             f"{_verdict(row)}"
             for _, row in verdicts.iloc[len(scenarios) :].iterrows()
         ),
@@ -119,7 +119,7 @@ def _walks(results: Results, scenario: str, population: Population) -> Picture:
 
 
 def _sweep(results: Results) -> list[Block]:
-    paradox = results.audit.paradox
+    paradox = results.config.paradox
     settings = ["interactions" if key == "lambda" else key for key in paradox.sweep.settings]
     points = results.table("paradox_verdicts").merge(results.table("paradox_scenarios")[["scenario", *settings]])
     blocks: list[Block] = []

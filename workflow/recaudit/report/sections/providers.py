@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from recaudit.metrics.gains import OUTSIDE
-from recaudit.metrics.mirror import DRAWS
-from recaudit.metrics.shares import RANK_BANDS
 from recaudit.report import published
 from recaudit.report.blocks import Block, Grid, Heading, Lookup, Picture, Results, Section
 from recaudit.report.figures import exposure as figures
 from recaudit.report.sections import named
 from recaudit.report.words import estimate, estimates, numbers, quoted
+from recaudit.studies.exposure.gains import OUTSIDE
+from recaudit.studies.exposure.mirror import DRAWS
+from recaudit.studies.exposure.shares import RANK_BANDS
 
 LOOKUP_CELLS = 250_000  # per table; keeps the page under 10 MB
 LEAST_FILLED_PCT = 95  # of the slots: what mirror lists must fill to be compared as they are
@@ -35,7 +35,7 @@ def section(results: Results) -> Section:
     )
     blocks: list[Block] = [
         finding,
-        f"A Gini of 0 means that all get the same, and 1 that one gets all. Lists hold up to {results.audit.k} items "
+        f"A Gini of 0 means that all get the same, and 1 that one gets all. Lists hold up to {results.config.k} items "
         f"and histories {size['rows'] / size['users']:.0f} on average. Even lists with no bias look concentrated and "
         "popular beside whole histories, because they are short and hold an item once. So the baseline for every gain "
         "and loss is mirror lists: for each list, as many of that user's own items, drawn by their plays, or all of "
@@ -136,7 +136,7 @@ def _popularity(results: Results) -> Grid:
 def lookup(results: Results, kind: str, column: str, title: str) -> Lookup:
     """Every recommender's rows are in the same order, that of plays."""
     parts = {
-        name: results.table(f"{kind}_exposure", recommender=name).reset_index() for name in results.audit.recommenders
+        name: results.table(f"{kind}_exposure", recommender=name).reset_index() for name in results.config.recommenders
     }
     lead = parts[results.lead]
     columns = {
@@ -171,7 +171,7 @@ def bands(results: Results, kind: str, noun: str) -> Grid:
     }
     for at, side in enumerate(("listened", "recommended")):
         columns[f"{side.title()}, mean %"] = numbers(rows[f"{side}_mean_pct"], ".4f")
-        if results.audit.dataset.source == "taste-profile" and kind == "artist":  # tags have a table of their own
+        if results.config.dataset.source == "taste-profile" and kind == "artist":  # tags have a table of their own
             columns[f"Published ({side})"] = numbers(
                 (published.TABLE_1[kind, band][at] for band in rows["band"]), ".4f"
             )

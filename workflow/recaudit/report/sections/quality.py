@@ -21,12 +21,12 @@ def section(results: Results) -> Section | None:
     if table["ndcg"].isna().all():
         reason = "This cannot be judged: no user has two items, so none can be held out."
         return Section("quality", TITLE, [reason, *tuned], warnings=too_small)
-    audit, tested, rows = results.audit, tested_for_accuracy(results.audit), table.set_index("recommender")
-    names = [name for name in audit.recommenders if name in tested and name != rival_name(tested, "popular")]
+    config, tested, rows = results.config, tested_for_accuracy(results.config), table.set_index("recommender")
+    names = [name for name in config.recommenders if name in tested and name != rival_name(tested, "popular")]
     findings = [_sentence(results, name, rows) for name in sorted(names, key=lambda name: name != results.lead)]
     blocks: list[Block] = [
         *findings[:MOST_SENTENCES],
-        f"In the held-out test, a model is fitted without {audit.accuracy.held_out:.0%} of each user's items, and "
+        f"In the held-out test, a model is fitted without {config.accuracy.held_out:.0%} of each user's items, and "
         "then asked for unheard items. So two models that differ only in allowing repeats score the same, and the "
         "score says nothing of the heard items in their lists.",
         Grid(
@@ -37,8 +37,8 @@ def section(results: Results) -> Section | None:
                 "Users": numbers(table["users"], ","),
                 "Without a list": numbers(table["users_without_list"], ","),
                 "Already heard": numbers(table["heard_pct"] / 100, ".0%"),
-                f"Recall at {audit.k}": estimates(table, "recall", ".3f"),
-                f"NDCG at {audit.k}": estimates(table, "ndcg", ".3f"),
+                f"Recall at {config.k}": estimates(table, "recall", ".3f"),
+                f"NDCG at {config.k}": estimates(table, "ndcg", ".3f"),
             },
         ),
     ]
@@ -47,14 +47,14 @@ def section(results: Results) -> Section | None:
             "The rivals of served lists fill the same slots for the same users. They leave out heard items if the "
             "served lists do so, or nearly."
         )
-    if untested := [name for name in audit.recommenders if name not in tested]:
+    if untested := [name for name in config.recommenders if name not in tested]:
         blocks.append(
             f"The accuracy of {listed(untested)} is unknown: served lists cannot be refitted, and no later plays "
             "were given as outcomes."
         )
     warnings = too_small
     lead, popular = results.lead, rival_name(tested, "popular")
-    if audit.recommenders[lead].kind == "als" and compared(rows.loc[lead], rows.loc[popular], "ndcg") < 1:
+    if config.recommenders[lead].has_factors and compared(rows.loc[lead], rows.loc[popular], "ndcg") < 1:
         warnings.append(
             f"{quoted(lead)} is not clearly more accurate than recommending the most popular items. It has found "
             "little taste in this log, and is a poor stand-in for a system that personalises."
@@ -70,13 +70,13 @@ def section(results: Results) -> Section | None:
 
 
 def _sentence(results: Results, name: str, rows: pd.DataFrame) -> str:
-    tested, ours, verdicts = tested_for_accuracy(results.audit), rows.loc[name], []
+    tested, ours, verdicts = tested_for_accuracy(results.config), rows.loc[name], []
     for kind, words in RIVAL_WORDS.items():
-        rival = f"{name}.{kind}" if tested[name].kind == "lists" else rival_name(tested, kind)
+        rival = f"{name}.{kind}" if tested[name].is_served else rival_name(tested, kind)
         if rival != name:
             verdict = VERDICTS[compared(ours, rows.loc[rival], "ndcg")]
             verdicts.append(f"{verdict} {words}, at {estimate(rows.loc[rival], 'ndcg', '.3f')}")
     missing = ours["users_without_list"]
-    score = f"{quoted(name)} has an NDCG at {results.audit.k} of {estimate(ours, 'ndcg', '.3f')}."
+    score = f"{quoted(name)} has an NDCG at {results.config.k} of {estimate(ours, 'ndcg', '.3f')}."
     unlisted = f" The {missing:,} users who have no list from it score 0." if missing else ""
     return f"{score} It is {', and '.join(verdicts)}.{unlisted}"

@@ -12,14 +12,18 @@ TOLERATED_LOSS = 0.1
 def section(results: Results) -> Section | None:
     if not len(table := results.table("remedies")):
         return None
-    artist, name, base = results.artist, str(results.audit.remedies.recommender), table.iloc[0]
-    system = quoted(name) + " without its own re-ranker" * bool(results.audit.recommenders[name].rerank)
-    if results.audit.recommenders[name].kind != "lists" and results.audit.recommenders[name].repeats:
+    artist, name, base = results.artist, str(results.config.remedies.recommender), table.iloc[0]
+    model, system = results.config.recommenders[name], quoted(name)
+    if model.rerank:
+        system += " without its own re-ranker"
+    if model.repeats and not model.is_served:
         system += " with heard items left out"
     if table["ndcg"].isna().all():
         return Section("remedies", TITLE, ["This cannot be judged, since accuracy cannot."])
-    if base["candidates"] <= results.audit.k:
-        reason = f"no list of {system} has more than {results.audit.k} items, so a re-ranker has nothing to choose from"
+    if base["candidates"] <= results.config.k:
+        reason = (
+            f"no list of {system} has more than {results.config.k} items, so a re-ranker has nothing to choose from"
+        )
         return Section("remedies", TITLE, [f"This cannot be judged: {reason}."])
     cheap = table[table["ndcg"] >= (1 - TOLERATED_LOSS) * base["ndcg"]]
     best = cheap.loc[cheap["artist_gini"].idxmin()]
@@ -40,7 +44,7 @@ def section(results: Results) -> Section | None:
         "Change in Gini": numbers(affordable["artist_gini"] - base["artist_gini"], "+.3f"),
         "Change in coverage": numbers(affordable["artist_coverage"] - base["artist_coverage"], "+.3f"),
     }
-    if results.audit.has_tags:
+    if results.config.has_tags:
         columns["Change in miscalibration"] = numbers(
             affordable["style_miscalibration"] - base["style_miscalibration"], "+.2f"
         )
@@ -49,11 +53,11 @@ def section(results: Results) -> Section | None:
         sentence,
         "Exposure and accuracy are both those of the lists as served. Items from outside the log are re-ranked too, "
         "as having no listeners; they count towards accuracy, but not towards exposure."
-        if results.audit.recommenders[name].kind == "lists"
+        if model.is_served
         else "Exposure and accuracy are both those of lists without heard items, since only those can be tested.",
         Picture(
             "remedies",
-            exposure.trade_off(table, artist, results.audit.has_tags),
+            exposure.trade_off(table, artist, results.config.has_tags),
             f"From the star, lines pass the strengths {strengths}. Whiskers are 95% intervals over users.",
         ),
     ]
@@ -67,7 +71,7 @@ def section(results: Results) -> Section | None:
 def _in_the_loop(results: Results) -> list[Block]:
     if not len(remedies := results.table("scenarios", role="remedy")):
         return []
-    names, base, rounds = list(remedies["scenario"]), remedies["base"].iloc[0], results.audit.feedback.rounds
+    names, base, rounds = list(remedies["scenario"]), remedies["base"].iloc[0], results.config.feedback.rounds
     curves = results.table("feedback_curves", scenario=names, metric=["artist_gini", "artist_coverage"])
     first, last = curves[curves["round"] == 1], curves[curves["round"] == rounds]
     columns = {
@@ -80,7 +84,7 @@ def _in_the_loop(results: Results) -> list[Block]:
         results.table("feedback_curves"), {name: {} for name in (base, *names)}, results.levels
     )
     caption = (
-        f"The re-rankers at strength {results.audit.remedies.loop_strength:g} in every round. {seed_note(results)}"
+        f"The re-rankers at strength {results.config.remedies.loop_strength:g} in every round. {seed_note(results)}"
     )
     return [
         Heading("Does the gain last?"),

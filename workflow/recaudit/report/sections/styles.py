@@ -1,19 +1,19 @@
 """Which styles and tags gain or lose."""
 
+from recaudit.compute.stats import MIN_GROUP, TOO_FEW
 from recaudit.data.tastes import OTHER
-from recaudit.metrics.shares import RANK_BANDS
 from recaudit.report import published
 from recaudit.report.blocks import Block, Grid, Heading, Picture, Results, Section
 from recaudit.report.figures import exposure as figures
 from recaudit.report.sections.providers import bands, lookup
 from recaudit.report.words import estimate, listed, number, numbers, quoted
-from recaudit.stats import MIN_GROUP, TOO_FEW
+from recaudit.studies.exposure.shares import RANK_BANDS
 
 TOP_TAGS = 20
 
 
 def section(results: Results) -> Section | None:
-    if not results.audit.has_tags:
+    if not results.config.has_tags:
         return None
     lead, tags = results.lead, results.table("tag_exposure")
     styles = results.table("style_exposure", recommender=lead).sort_values("gain_points")
@@ -32,7 +32,7 @@ def section(results: Results) -> Section | None:
     finding = f"Among the named styles under {quoted(lead)}, {outcome}."
     blocks: list[Block] = [
         f"{finding} Clear gains: {listed(winners['style'])}. Clear losses: {listed(losers['style'])}. {results.rule}",
-        f"The styles are {'the tags that the config names' if results.audit.styles.names else 'the most used tags'}. "
+        f"The styles are {'the tags that the config names' if results.config.styles.names else 'the most used tags'}. "
         "An item belongs to the strongest of them that it has, or in equal parts to several that tie. All items with "
         f"none of them, untagged ones included, make up {quoted(OTHER)}.",
         Picture(
@@ -47,7 +47,7 @@ def section(results: Results) -> Section | None:
     if rest["listened_pct"].sum() > 0:
         change = rest["recommended_pct"].sum() / rest["listened_pct"].sum() - 1
         theirs = f" Ferraro et al. found {number(published.OTHER_TAGS_CHANGE, '+.1%')}."
-        theirs = theirs if results.audit.dataset.source == "taste-profile" else ""
+        theirs = theirs if results.config.dataset.source == "taste-profile" else ""
         fair = (
             f" The fair comparison is with mirror lists: these tags have {rest['baseline_pct'].sum():.1f}% of those, "
             f"and {rest['recommended_pct'].sum():.1f}% of its lists."
@@ -57,7 +57,7 @@ def section(results: Results) -> Section | None:
             f"{'less' if change < 0 else 'more'} than they are played.{theirs}"
             + (fair if rest["baseline_pct"].notna().any() else "")
         )
-    counted = _rules(results)[results.audit.tag_counting.rule]
+    counted = _rules(results)[results.config.tag_counting.rule]
     caption = f"The most played tags, as in Figure 1 of Ferraro et al. A play or a slot counts {counted}."
     blocks += [
         Picture("top_tags", figures.top_tags(tags[tags["rank"] <= TOP_TAGS]), caption),
@@ -72,14 +72,14 @@ def _rules(results: Results) -> dict[str, str]:
     return {
         "once": "once for each tag",
         "weight": "by each tag's weight",
-        "strong": f"once for each tag with a weight of {results.audit.tag_counting.min_weight:g} or more",
+        "strong": f"once for each tag with a weight of {results.config.tag_counting.min_weight:g} or more",
     }
 
 
 def _countings(results: Results) -> list[Block]:
     """The tag half of Ferraro et al.'s Table 1 under each rule, where the rule makes a difference."""
     table = results.table("tag_countings", recommender=results.lead)
-    is_theirs = results.audit.dataset.source == "taste-profile"
+    is_theirs = results.config.dataset.source == "taste-profile"
     if not is_theirs and table.groupby("band")["listened_mean_pct"].nunique().max() == 1:
         return []
     rows = {}

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from recaudit.config.recommenders import Als, first_fitted_alike
+from recaudit.recommenders.kinds.als import Als
 from recaudit.report.blocks import Block, Grid, Heading, Results
 from recaudit.report.words import listed, numbers, quoted
 
@@ -31,9 +31,9 @@ def warnings(results: Results) -> list[str]:
 
 def _alike(results: Results) -> list[tuple[Als, list[str]]]:
     groups: dict[str, tuple[Als, list[str]]] = {}
-    for name, model in results.audit.recommenders.items():
+    for name, model in results.config.recommenders.items():
         if isinstance(model, Als):
-            groups.setdefault(first_fitted_alike(model, results.audit.recommenders), (model, []))[1].append(name)
+            groups.setdefault(model.fit_key, (model, []))[1].append(name)
     return list(groups.values())
 
 

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from recaudit.metrics.listening import BY_TASTE
+from recaudit.compute.stats import MIN_GROUP
+from recaudit.data.dataset import BY_TASTE
 from recaudit.report.blocks import Block, Grid, Picture, Results, Section
 from recaudit.report.figures import exposure as figures
 from recaudit.report.words import estimate, estimates, numbers, quoted
-from recaudit.stats import MIN_GROUP
 
 MOST_GROUPS = 12
 MEASURES = {"popularity_lift": "+.0%", "popularity_miscalibration": ".2f", "style_miscalibration": ".2f"}
@@ -46,7 +46,7 @@ def _by_taste(results: Results) -> list[str]:
     ends = results.table("user_groups", attribute=BY_TASTE, recommender=results.lead, group=["niche", "mainstream"])
     if len(ends) < 2:
         return []
-    aspect = "style" if results.audit.has_tags else "popularity"
+    aspect = "style" if results.config.has_tags else "popularity"
     measure, niche, mainstream = f"{aspect}_miscalibration", ends.iloc[0], ends.iloc[1]
     return [
         f"In {aspect}, the lists of {quoted(results.lead)} {_verdict(ends, measure)}: their miscalibration exceeds "

@@ -1,4 +1,4 @@
-"""Parquet and DataFrames: tables whose columns have names and types of their own."""
+"""Parquet, Arrow tables and DataFrames: tables whose columns have names and types of their own."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -63,6 +63,23 @@ class Parquet(Part):
 def _leaves_of(table: pa.Table | pa.RecordBatch) -> Iterator[tuple[str, pa.Array]]:
     for name, column in zip(table.column_names, table.columns, strict=True):
         yield from leaves(name, column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
+
+
+class ArrowTable(Part):
+    def __init__(self, table: pa.Table, request: Request) -> None:
+        super().__init__(request)
+        self.table, self.head = table, list(_leaves_of(table.slice(0, SAMPLE_ROWS)))
+        self.header = [name for name, _ in self.head]
+
+    def read(self, columns: list[int]) -> Iterator[list[pa.Array]]:
+        has_categories = any(pa.types.is_dictionary(self.head[at][1].type) for at in columns)
+        for batch in self.table.to_batches(None if has_categories else BATCH_ROWS):
+            found = [leaf for _, leaf in _leaves_of(batch)]
+            if len(batch):
+                yield [as_text(found[at]) for at in columns]
+
+    def sample(self, at: int) -> list[str]:
+        return first_cells(self.head[at][1])
 
 
 class Frame(Part):

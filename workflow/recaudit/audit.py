@@ -1,0 +1,324 @@
+"""The stages of an audit, in order. Each is one method here, and the rule of that name in `workflow/rules/`.
+
+`run` goes through them in one process, for `recaudit.audit`. Under Snakemake, each job calls one of them. A stage
+imports its own code, so that a job loads no more than it runs, and is run again only if that code has changed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from recaudit.config.config import Config
+from recaudit.config.plan import Plan
+from recaudit.config.scenarios import describe
+
+if TYPE_CHECKING:
+    import numpy as np
+    from pandas import DataFrame
+
+    from recaudit.config.feedback import Run
+    from recaudit.config.paradox import Population
+    from recaudit.data.catalogue import Catalogue
+    from recaudit.data.dataset import Dataset
+    from recaudit.data.log import Filtering, Log
+    from recaudit.data.slates import Slates
+    from recaudit.data.tastes import Tastes
+    from recaudit.recommenders.als.tuning import Tuning
+    from recaudit.recommenders.model import Saved
+    from recaudit.recommenders.system import System
+    from recaudit.studies.loop.rounds import Recorded, Taken
+
+    Tables = dict[str, DataFrame]
+
+Progress = Callable[[Iterable[Any], str], Iterable[Any]]  # passes on some steps, and shows how far they are
+
+
+class Finished(NamedTuple):
+    data: Dataset
+    slates: dict[str, Slates]  # by recommender
+    tables: Tables
+
+
+class Audit:
+    def __init__(self, config: Config, progress: Progress = lambda steps, label: steps) -> None:
+        self.config, self.progress = config, progress
+
+    def run(self) -> Finished:
+        """Every stage that the config asks for, up to the tables."""
+        from recaudit.plugins.imports import forget_earlier_audits
+
+        forget_earlier_audits()
+        plan = Plan(self.config)
+        data, tables = self.read(plan)
+        systems, trials = self._fit(plan, data)
+        slates, exposure = self._exposure(plan, data, systems, trials)
+        tables |= exposure | self._accuracy_and_remedies(plan, data, systems) | self._loop(plan, data, systems)
+        for name in self.progress([plan.walked] if plan.walked else [], "walks"):
+            tables |= self.walk_new_users(systems[name], data)
+        return Finished(data, slates, tables | self._paradox(plan))
+
+    # From files to a Dataset
+
+    def read(self, plan: Plan) -> tuple[Dataset, Tables]:
+        """The stages of the target `data`."""
+        from recaudit.data.dataset import Dataset
+        from recaudit.data.sources.located import SourceFiles
+
+        with TemporaryDirectory() as scratch:
+            files = SourceFiles(plan, synthetic=Path(scratch))
+            for download in self.progress(files.downloads.values(), "downloads"):
+                self.download(download, files.folder)
+            for _ in self.progress([files.folder], "reading"):
+                if self.config.dataset.source == "synthetic":
+                    self.synthesize(files.folder)
+                log, filtering = self.filter_plays(files.folder)
+                catalogue, funnel = self.join_catalogue(files.folder, log, filtering)
+                attributes, funnel = self.join_users(log, filtering, catalogue, funnel)
+                tastes, inputs = self.find_tastes(log, catalogue), self.checksum_inputs(files.by_table())
+        return Dataset(log, catalogue, tastes, attributes), {"data_funnel": funnel, "styles": tastes.table()} | inputs
+
+    def download(self, download: Any, folder: Path) -> Path:
+        from recaudit.data.download import fetch
+
+        return fetch(download, folder)
+
+    def synthesize(self, folder: Path) -> None:
+        """Invents a log in the Million Song Dataset's file formats."""
+        from recaudit.data.synthetic.files import write_synthetic
+
+        source: Any = self.config.dataset
+        write_synthetic(folder, source.users, self.config.seed)
+
+    def filter_plays(self, folder: Path) -> tuple[Log, Filtering]:
+        """Rows become a matrix of users × items. From here on, an id is a row or a column of it."""
+        from recaudit.data.log import build_log
+        from recaudit.data.sources import reader
+
+        source = self.config.dataset
+        return build_log(reader(source.source).interactions(source, folder), self.config.filter)
+
+    def join_catalogue(self, folder: Path, log: Log, filtering: Filtering) -> tuple[Catalogue, DataFrame]:
+        """Each item gets its artist, title, tags and attributes. The funnel counts what each step has lost."""
+        from recaudit.data.catalogue import build_catalogue
+        from recaudit.data.sources import reader
+
+        source = self.config.dataset
+        return build_catalogue(log, filtering, reader(source.source).metadata(source, folder, log))
+
+    def join_users(
+        self, log: Log, filtering: Filtering, catalogue: Catalogue, funnel: DataFrame
+    ) -> tuple[DataFrame, DataFrame]:
+        """The users' attributes, and the whole funnel."""
+        from recaudit.data.users import join_users
+
+        source = self.config.dataset
+        return join_users(
+            source.users if source.source == "files" else None, log, filtering, catalogue.artist_of, funnel
+        )
+
+    def find_tastes(self, log: Log, catalogue: Catalogue) -> Tastes:
+        """Chooses the styles, and measures each user's taste for them."""
+        from recaudit.data.tastes import build_tastes
+
+        return build_tastes(log.plays, catalogue.tags, self.config.styles)
+
+    def checksum_inputs(self, files: list[tuple[str, list[str]]]) -> Tables:
+        from recaudit.data.checksums import checksums
+
+        return {"inputs": checksums(files)}
+
+    # From the Dataset to Models, and from those to Slates
+
+    def tune(self, system: System, data: Dataset) -> Tuning:
+        """Chooses the settings that the config leaves open."""
+        return system.settings.tune(data, self.config.accuracy.held_out, self.config.seed)
+
+    def train(self, system: System, data: Dataset, numbers: range) -> Iterator[tuple[int, Saved]]:
+        """The fits to the audited log, each from its own seed. All later stages share them."""
+        can_be_saved = True
+        for number in self.progress(numbers, f"fits of {system.name}"):
+            saved = system.model(data, self.config.seed, number).save() if can_be_saved else {}
+            can_be_saved = bool(saved)
+            yield number, saved
+
+    def save_model(self, fit: Saved, log: Log, path: Path) -> None:
+        """The factors of a fit, with their ids."""
+        from recaudit.storage.factors import write_factors
+
+        write_factors(path, fit, log)
+
+    def recommend(self, system: System, data: Dataset, number: int = 1) -> tuple[Slates, DataFrame | None]:
+        """Every user's list under the first fit or, with their funnel, the lists that were served."""
+        from recaudit.compute.seeds import round_seed
+
+        k, model = self.config.k, system.model(data, self.config.seed, number)
+        slates = system.serve(model, data, k, round_seed(self.config.seed, number))
+        return slates.among(data.plays.shape[1]), model.funnel(system.depth(k))
+
+    def refit(self, system: System, data: Dataset) -> np.ndarray:
+        """The slots that each item gets under each other fit. Who gains most under one fit can be chance."""
+        import numpy as np
+
+        others = (self.recommend(system, data, number)[0] for number in range(2, self.config.fits + 1))
+        return np.array([np.bincount(slates.items, minlength=data.plays.shape[1]) for slates in others])
+
+    # From Slates to tables
+
+    def measure_exposure(
+        self,
+        data: Dataset,
+        shown: Mapping[str, tuple[Slates, DataFrame | None]],
+        refits: Mapping[str, np.ndarray],
+        trials: Mapping[str, DataFrame],
+    ) -> Tables:
+        """Who is shown how much, and who bears it. The arguments are by recommender."""
+        from recaudit.compute.tabular import stacked
+        from recaudit.measures.collector import Collector
+        from recaudit.studies.exposure.tables import Exposure
+
+        config = self.config
+        study = Exposure(data, Collector(config.measures), config.findings, config.tag_counting, config.seed)
+        tables = study.tables({name: slates for name, (slates, _) in shown.items()}, refits)
+        funnels = {name: funnel for name, (_, funnel) in shown.items() if funnel is not None}
+        return tables | {"list_funnel": stacked(funnels, "recommender"), "tuning": stacked(trials, "recommender")}
+
+    def test_accuracy(self, alike: list[System], data: Dataset, rivals: Mapping[str, System]) -> tuple[Tables, Saved]:
+        """One fit without some of each user's items, and each of these systems' rows of the table `accuracy`."""
+        from recaudit.studies.accuracy import HeldOut
+
+        held_out = HeldOut(alike[0], data, self.config.accuracy.held_out, self.config.seed)
+        saved = held_out.model.save()
+        return {system.name: held_out.score(system, self.config.k, rivals) for system in alike}, saved
+
+    def gather_accuracy(self, rows: Tables, order: Iterable[str]) -> Tables:
+        import pandas as pd
+
+        return {"accuracy": pd.concat([rows[name] for name in order], ignore_index=True)}
+
+    def try_remedies(self, system: System, data: Dataset, held_out_fit: Saved) -> Tables:
+        """Exposure against accuracy, for each re-ranker and strength."""
+        from recaudit.measures.collector import Collector
+        from recaudit.studies.accuracy import HeldOut
+        from recaudit.studies.remedies import remedy_tables
+
+        config = self.config
+        held_out = HeldOut(system, data, config.accuracy.held_out, config.seed, held_out_fit)
+        return remedy_tables(system, data, held_out, config.remedies, Collector(config.measures), config.k, config.seed)
+
+    # Users respond, and their plays join the log
+
+    def run_rounds(
+        self, runs: Mapping[str, Run], system: System, data: Dataset, replicate: int, rounds: range, taken: Taken
+    ) -> tuple[Recorded, Taken]:
+        """Some rounds of the scenarios that share their fits, from what was `taken` in the rounds before."""
+        from recaudit.measures.collector import Collector
+        from recaudit.studies.loop.rounds import run_rounds
+
+        steps = self.progress(rounds, f"rounds of {next(iter(runs))}, replicate {replicate}")
+        return run_rounds(
+            runs, system, data, Collector(self.config.measures), self.config.seed, replicate, steps, taken
+        )
+
+    def gather_rounds(
+        self, stretches: Iterable[tuple[int, Recorded]], scenarios: list[dict[str, Any]], items: DataFrame
+    ) -> Tables:
+        """Curves, trends and amplification, with intervals over replicates."""
+        from recaudit.studies.loop.tables import feedback_tables
+
+        return feedback_tables(stretches, scenarios, self.config.feedback.rounds, items, self.config.findings)
+
+    def walk_new_users(self, system: System, data: Dataset) -> Tables:
+        """New users follow several fits of the model, blindly or by taste."""
+        from recaudit.studies.walks.tables import walk_tables
+
+        return walk_tables(system, data, self.config.walks, self.config.k, self.config.findings, self.config.seed)
+
+    # The agent-based model, which needs no Dataset
+
+    def simulate_worlds(self, population: Population, worlds: range) -> DataFrame:
+        from recaudit.studies.paradox.world import simulate
+
+        return simulate(population, self.config.seed, self.progress(worlds, "worlds"))
+
+    def simulate_worlds_with_als(self, population: Population, worlds: range) -> DataFrame:
+        from recaudit.studies.paradox.with_als import simulate_with_als
+
+        steps = self.progress(worlds, "worlds with ALS")
+        return simulate_with_als(population, self.config.paradox.als, self.config.seed, steps)
+
+    def gather_worlds(self, worlds: Mapping[str, DataFrame], populations: Mapping[str, Population]) -> Tables:
+        """Means and intervals over worlds, and whether the paradox holds."""
+        from recaudit.studies.paradox.tables import paradox_tables
+
+        return paradox_tables(worlds, populations, self.config.findings)
+
+    # From tables to the page
+
+    def write_report(self, tables: Mapping[str, DataFrame], page: Path, figures: Path | None = None) -> None:
+        """With `figures`, each figure also goes into that folder."""
+        from recaudit.report.page import write_report
+
+        write_report(self.config, tables, page, figures)
+
+    # How `run` hands one stage's results to the next, as the rules do with files
+
+    def _fit(self, plan: Plan, data: Dataset) -> tuple[dict[str, System], Tables]:
+        from recaudit.recommenders.system import System
+
+        systems, trials, tunings = {}, {}, {}
+        for name, model in self.progress(plan.recommenders.items(), "fitting"):
+            if (first := plan.fitted_as(model)) == name:
+                if model.needs_tuning:
+                    tunings[name] = self.tune(System(name, model), data)
+                tuned = System(name, model, tunings[name].settled if name in tunings else None)
+                fits = dict(self.train(tuned, data, range(1, plan.fits.get(name, 0) + 1)))
+                systems[name] = System(name, model, tuned.settled, fits)
+            else:
+                systems[name] = System(name, model, systems[first].settled, systems[first].fits)
+            if first in tunings and name in self.config.recommenders:
+                trials[name] = tunings[first].trials
+        return systems, trials
+
+    def _exposure(
+        self, plan: Plan, data: Dataset, systems: Mapping[str, System], trials: Tables
+    ) -> tuple[dict[str, Slates], Tables]:
+        shown = {name: self.recommend(systems[name], data) for name in self.progress(self.config.recommenders, "lists")}
+        refits = {name: self.refit(systems[name], data) for name in self.progress(plan.refitted, "other fits' lists")}
+        (tables,) = (self.measure_exposure(data, its, refits, trials) for its in self.progress([shown], "exposure"))
+        return {name: slates for name, (slates, _) in shown.items()}, tables
+
+    def _accuracy_and_remedies(self, plan: Plan, data: Dataset, systems: Mapping[str, System]) -> Tables:
+        rivals = {kind: systems[f"{kind}.rival"] for kind in plan.rivals}
+        rows: Tables = {}
+        tables: Tables = {}
+        for names in self.progress(plan.tested_together.values(), "accuracy"):
+            scores, saved = self.test_accuracy([systems[name] for name in names], data, rivals)
+            rows |= scores
+            for name in self.progress([plan.remedied] if plan.remedied in names else [], "remedies"):
+                tables |= self.try_remedies(systems[name], data, saved)
+        return self.gather_accuracy(rows, plan.tested) | tables if rows else {}
+
+    def _loop(self, plan: Plan, data: Dataset, systems: Mapping[str, System]) -> Tables:
+        loop, stretches = self.config.feedback, []
+        jobs = [
+            (names, replicate) for names in plan.run_together.values() for replicate in range(1, loop.replicates + 1)
+        ]
+        for names, replicate in self.progress(jobs, "loop"):
+            runs = {name: plan.runs[name].run for name in names}
+            system = systems[plan.fitted_as(runs[names[0]].model)]
+            stretches.append(
+                (replicate, self.run_rounds(runs, system, data, replicate, range(1, loop.rounds + 1), {})[0])
+            )
+        scenarios = [describe(name, planned) for name, planned in plan.runs.items()]
+        return self.gather_rounds(stretches, scenarios, data.catalogue.items) if jobs else {}
+
+    def _paradox(self, plan: Plan) -> Tables:
+        worlds, populations = {}, {}
+        for name, batch in self.progress(plan.worlds.items(), "paradox"):
+            simulate = self.simulate_worlds_with_als if batch.with_als else self.simulate_worlds
+            populations[name] = plan.populations[batch.scenario]
+            worlds[name] = simulate(populations[name], range(1, batch.total + 1))
+        return self.gather_worlds(worlds, populations) if worlds else {}

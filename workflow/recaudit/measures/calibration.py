@@ -1,0 +1,40 @@
+"""How far each user's list is from their own history. `history` and `listed` are slates × classes shares."""
+
+import numpy as np
+
+from recaudit.data.dataset import Dataset
+from recaudit.data.slates import Slates
+from recaudit.measures.measure import Measure, Value, Wording
+
+SMOOTHING = 0.01  # Steck's α
+RANGES = {"popularity_miscalibration": (0, 1), "style_miscalibration": (0, -np.log2(SMOOTHING))}
+
+
+def kl_miscalibration(history: np.ndarray, listed: np.ndarray) -> np.ndarray:
+    """KL(p ‖ q̃) = Σ p log₂(p / q̃) in bits, with q̃ = (1 − α) q + α p (Steck 2018)."""
+    return _kl(history, (1 - SMOOTHING) * listed + SMOOTHING * history)
+
+
+def js_miscalibration(history: np.ndarray, listed: np.ndarray) -> np.ndarray:
+    """JS(p, q) = (KL(p ‖ m) + KL(q ‖ m)) / 2 with m = (p + q) / 2, in bits, so from 0 to 1.
+
+    Over head, middle and tail it is the user popularity deviation of Abdollahpouri et al. (2021).
+    """
+    middle = (history + listed) / 2
+    return (_kl(history, middle) + _kl(listed, middle)) / 2
+
+
+def _kl(p: np.ndarray, q: np.ndarray) -> np.ndarray:
+    tiny = np.finfo(np.float32).tiny  # makes 0 log(0 / 0) = 0
+    return np.einsum("uc,uc->u", p, np.log2((p + tiny) / (q + tiny)))
+
+
+def by_style(data: Dataset, slates: Slates) -> dict[str, Value]:
+    if not data.has_tags:
+        return {}
+    history, listed = slates.of_owners(data.tastes.history), data.tastes.utility.shares(slates)
+    return {"style_miscalibration": kl_miscalibration(history, listed)}
+
+
+WORDING = Wording("Style miscalibration", "In bits: how far a list's mix of styles is from its user's.")
+MEASURE = Measure(by_style, {"style_miscalibration": WORDING}, of_histories=True)

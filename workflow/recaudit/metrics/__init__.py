@@ -1,1 +1,0 @@
-"""Pure functions of lists and a Dataset. `tables.exposure_tables` gathers them."""

@@ -1,0 +1,1 @@
+"""`recaudit.audit`: the whole audit in one process, from a notebook or a script."""

@@ -1,0 +1,1 @@
+"""Implicit-feedback ALS: the model, its solver, and the search for its settings."""

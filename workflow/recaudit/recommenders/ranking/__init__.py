@@ -1,0 +1,1 @@
+"""From scores to each user's k best items."""

@@ -1,0 +1,48 @@
+"""A recommender under audit: its settings as tuned, and the fits that have been made of it."""
+
+from collections.abc import Mapping
+
+from scipy.sparse import csr_array
+
+from recaudit.compute.seeds import round_seed
+from recaudit.data.dataset import Dataset
+from recaudit.data.slates import Slates
+from recaudit.recommenders.kind import Kind
+from recaudit.recommenders.model import Model, Saved
+from recaudit.recommenders.rerank import rerank
+
+
+class System:
+    """`settled` is what tuning chose. Fit n is of the audited log, with the seed of round 1 of replicate n."""
+
+    def __init__(
+        self,
+        name: str,
+        settings: Kind,
+        settled: dict[str, float] | None = None,
+        fits: Mapping[int, Saved] | None = None,
+    ) -> None:
+        self.name, self.settled, self.fits = name, settled or {}, {} if fits is None else fits
+        self.settings = settings.named(name, self.settled)
+
+    def model(self, data: Dataset, seed: int, number: int = 1) -> Model:
+        """Fit `number` of the audit with this data and seed."""
+        return self.load(self.fits.get(number), data, round_seed(seed, number))
+
+    def load(self, saved: Saved | None, data: Dataset, seed: int) -> Model:
+        return self.settings.load(saved, data, seed) if saved else self.settings.fit(data, seed)
+
+    def depth(self, k: int) -> int:
+        """How many items it asks of the model, for lists of k."""
+        return self.settings.rerank.candidates if self.settings.rerank else k
+
+    def serve(
+        self, model: Model, data: Dataset, k: int, seed: int, heard: csr_array | None = None, unheard: bool = False
+    ) -> Slates:
+        """The lists of a model that has learnt from `data`, through the re-ranker if there is one.
+
+        Without repeats, or if they must be `unheard`, they leave out `heard`: the data's plays, unless given.
+        """
+        repeats = self.settings.repeats and not unheard
+        slates = model.recommend(data.plays if heard is None else heard, self.depth(k), repeats, seed)
+        return rerank(slates, self.settings.rerank, data, k, seed) if self.settings.rerank else slates

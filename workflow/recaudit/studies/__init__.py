@@ -1,0 +1,1 @@
+"""Each question that an audit answers, from the five types to its tables."""

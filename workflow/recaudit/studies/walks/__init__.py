@@ -1,0 +1,1 @@
+"""New users who follow a fixed model, blindly or by taste."""

@@ -1,0 +1,1 @@
+"""What simulated users take, of what they are shown."""

@@ -1,0 +1,85 @@
+# The paths that depend on the config, and what the wildcards stand for.
+
+from recaudit.jobs.resources import Size, memory, minutes
+from recaudit.jobs.stretches import span_of, stretches
+
+ENVIRONMENT = "../envs/recaudit.yaml"
+audit = plan.config
+
+
+def results(path: str) -> str:
+    return f"results/{audit.name}/{path}"
+
+
+size = Size(results("work/log.zip"), sources.rows())
+
+
+def tables(*names: str) -> list[str]:
+    return [results(f"tables/{name}.{kind}") for name in names for kind in ("parquet", "csv")]
+
+
+def source_files(files: list) -> list[str]:
+    """A download has a receipt in its place, so that Snakemake never deletes the file."""
+    return [results(f"work/downloads/{file.name}.checked") if sources.downloads else str(file) for file in files]
+
+
+def recommender(wildcards):
+    return plan.recommenders[wildcards.recommender]
+
+
+def run_together(wildcards) -> dict:
+    return {name: plan.runs[name].run for name in plan.run_together[wildcards.scenario]}
+
+
+def looped(wildcards):
+    return plan.runs[wildcards.scenario].run.model
+
+
+def span(wildcards) -> int:
+    return int(wildcards.last) - int(wildcards.first) + 1
+
+
+def tuning(model) -> list[str]:
+    return [results(f"work/tuning/{plan.fitted_as(model)}.zip")] if model.needs_tuning else []
+
+
+def fits(model, first: int, last: int) -> list[str]:
+    """The files that hold these of a model's fits."""
+    name = plan.fitted_as(model)
+    files = stretches(results(f"work/fits/{name}"), plan.fits.get(name, 0), 5 if size.is_small else 1)
+    return [file for file in files if first <= span_of(file)[-1] and span_of(file)[0] <= last]
+
+
+def rounds(scenario: str, replicate, last: int) -> list[str]:
+    length = audit.feedback.rounds_per_job or (30 if size.is_small else 10)
+    return stretches(results(f"work/feedback/{scenario}/{replicate}"), last, length)
+
+
+def worlds(batch) -> list[str]:
+    folder = results(f"work/paradox/{'als' if batch.with_als else 'neighbours'}/{batch.scenario}")
+    return stretches(folder, batch.total, audit.paradox.worlds_per_job)
+
+
+def catalogue_for(*models) -> dict:
+    described = {"catalogue": results("work/catalogue.zip"), "tastes": results("work/tastes.zip")}
+    return described if any(model.needs_catalogue for model in models) else {}
+
+
+def own_files(*parts, plugins=()) -> dict:
+    """The user's tables and code that these recommenders or runs need. Only a plug-in may see the users' attributes."""
+    plugins = [*(code for part in parts for code in part.plugins), *(c for c in plugins if not isinstance(c, str))]
+    files = sources.of(*(table for part in parts for table in getattr(part, "tables", [])), *plugins)
+    return {"files": list(map(str, files))} | ({"users": results("work/users.zip")} if plugins else {})
+
+
+def tested_together(wildcards) -> dict:
+    return {name: plan.tested[name] for name in plan.tested_together[wildcards.recommender]}
+
+
+def rivals(wildcards) -> dict:
+    return plan.rivals if recommender(wildcards).is_served else {}
+
+
+def gained(wildcards) -> int:
+    """The most items that each user has taken by the end of a stretch, in all of its scenarios."""
+    return int(wildcards.last) * sum(run.picks for run in run_together(wildcards).values())
