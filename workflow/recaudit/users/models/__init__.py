@@ -4,5 +4,5 @@ from importlib import import_module
 
 from recaudit.users.model import UserModel
 
-NAMES = ("accept-all", "random", "position", "utility", "organic", "replay")
+NAMES = ("accept-all", "random", "position", "top", "utility", "organic", "replay")
 USERS: dict[str, UserModel] = {name: import_module(f"{__name__}.{name.replace('-', '_')}").MODEL for name in NAMES}
