@@ -9,7 +9,7 @@ from pydantic import Field
 
 from recaudit.recommenders.kind import Kind
 
-NAMES = ("als", "bpr", "knn", "popular", "random", "neutral", "python", "lists")
+NAMES = ("als", "bpr", "svd", "knn", "popular", "random", "neutral", "python", "lists")
 KINDS: dict[str, type[Kind]] = {name: import_module(f"{__name__}.{name}").KIND for name in NAMES}
 
 if TYPE_CHECKING:
