@@ -62,6 +62,12 @@ def test_a_few_users_histories_do_not_show(alone, described, shown):
     assert np.isnan(list(found.values())).all() == alone.measures[0].of_histories
 
 
+def test_novelty_by_hand():
+    """Of four users, all have heard a, two b and one c: 0, 1 and 2 bits."""
+    data = logs.dataset(logs.pairs(u1="abc", u2="ab", u3="a", u4="a"))
+    assert Collector()(data, logs.lists([0, 1], [2], [], [])).overall["novelty"] == (0.5 + 2) / 2
+
+
 @pytest.fixture(scope="module")
 def result():
     def by_country(data, slates):

@@ -97,6 +97,13 @@ def test_knn_sums_cosines_and_lists_nothing_unrelated():
     assert (found[0], found[4]) == ([1, 2], [])
 
 
+def test_svd_scores_are_those_of_a_dense_decomposition(small):
+    heard, model = small.plays.toarray() > 0, logs.system({"kind": "svd", "factors": 5}).model(small, 0)
+    top = np.linalg.svd(heard.astype(float), full_matrices=False)[2][:5]
+    assert model.user_factors @ model.item_factors.T == pytest.approx(heard @ top.T @ top, abs=1e-5)
+    assert lists_of({"kind": "svd"}, logs.dataset(logs.pairs(u="a", v="a"))) == [[0], [0]]
+
+
 def test_neutral_slates_without_repeats_draw_the_rest_by_utility():
     """Item a holds nearly all utility and is heard, so the draw must fall back to a full pass."""
     plays = logs.pairs(**{f"u{n}": "a" for n in range(2000)}, v="bc").assign(plays=[10_000] * 2000 + [3, 1])

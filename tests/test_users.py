@@ -68,6 +68,7 @@ def test_it_gets_its_controls_and_its_words_in_the_report(users):
     [
         ("random", [1, 1, 1]),
         ("position", [1, 1 / np.log2(3), 0.5]),
+        ("top", [1, 0, 0]),
         ("utility", [6, 3, 1]),
         ("organic", [6, 3, 1]),
         ("replay", [6, 3, 1]),
@@ -79,7 +80,7 @@ def test_each_picks_with_its_odds(users, odds):
     data = logs.dataset(logs.pairs(**{f"u{n}": "abc" for n in range(6000)}).assign(plays=[6, 3, 1] * 6000))
     data = data.grown_to(data.plays, pd.DataFrame({"user": np.tile(np.arange(6000), 2), "item": 0}))
     taken = model_of(users).choose(data, logs.lists(*[[0, 1, 2]] * 6000), 1, 0)
-    assert np.bincount(taken.items) / 6000 == pytest.approx(np.array(odds) / sum(odds), abs=0.02)
+    assert np.bincount(taken.items, minlength=3) / 6000 == pytest.approx(np.array(odds) / sum(odds), abs=0.02)
 
 
 def test_a_plugin_that_does_what_a_built_in_does_gives_its_tables():
