@@ -141,7 +141,7 @@ def test_in_the_loop_a_plugin_sees_the_round_what_was_taken_and_the_rounds_befor
 def test_the_report_shows_a_plugin_under_its_label_which_stays_text(result, tmp_path):
     page = result.write_report(tmp_path).read_text()
     value = rows(result, "exposure_measures", recommender="als", measure="local")["value"].item()
-    assert f"{value:.4g}" in page and "Local share: The fraction of a list" in page
+    assert f"{value:.3f}" in page and "Local share: The fraction of a list" in page
     assert "&lt;b&gt;Slots&lt;/b&gt; $x$: SE" in page and "<b>" not in page
     assert [axes.get_title() for axes in result.figures["measures"].axes][:2] == ["Local share", "<b>Slots</b> $x$: US"]
 

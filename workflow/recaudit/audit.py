@@ -26,8 +26,7 @@ if TYPE_CHECKING:
     from recaudit.data.log import Filtering, Log
     from recaudit.data.slates import Slates
     from recaudit.data.tastes import Tastes
-    from recaudit.recommenders.als.tuning import Tuning
-    from recaudit.recommenders.model import Saved
+    from recaudit.recommenders.kind import Saved, Tuning
     from recaudit.recommenders.system import System
     from recaudit.studies.loop.rounds import Recorded, Taken
 

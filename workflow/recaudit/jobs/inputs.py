@@ -12,8 +12,8 @@ from recaudit.data.dataset import Dataset
 from recaudit.data.log import Log
 from recaudit.data.tastes import Tastes
 from recaudit.jobs.stretches import span_of
+from recaudit.recommenders.kind import Saved
 from recaudit.recommenders.kinds import Recommender
-from recaudit.recommenders.model import Saved
 from recaudit.recommenders.system import System
 from recaudit.storage.bundle import part, restore
 

@@ -15,7 +15,8 @@ from recaudit.data.dataset import Dataset
 from recaudit.data.slates import Slates
 from recaudit.errors import Answer, AuditError
 from recaudit.plugins.plugin import Joint, Plugin
-from recaudit.recommenders.model import Model, Saved
+from recaudit.recommenders.kind import Saved
+from recaudit.recommenders.model import Model
 from recaudit.recommenders.ranking.selection import top_scores
 
 JOINT = Joint("Recommender", {"fit": "plays, seed", "scores": "users"})

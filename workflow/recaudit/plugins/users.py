@@ -1,17 +1,11 @@
 """A user's model of users says what is taken, and we check that it can be."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
+import recaudit
 from recaudit.config.code import Code
 from recaudit.plugins.plugin import Joint, Plugin
 from recaudit.users.model import UserModel
-
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.data.slates import Slates
 
 JOINT = Joint("Users", {"choose": "data, shown, picks, seed"})
 
@@ -25,7 +19,7 @@ def own_label(code: Code) -> str:
     return Plugin(code, JOINT).text("label", own_users(code).label)
 
 
-def _choose(code: Code, data: Dataset, shown: Slates, picks: int, seed: int) -> Slates:
+def _choose(code: Code, data: "recaudit.Dataset", shown: "recaudit.Slates", picks: int, seed: int) -> "recaudit.Slates":
     import numpy as np
 
     from recaudit.data.slates import Slates

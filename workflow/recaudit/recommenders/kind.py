@@ -3,19 +3,21 @@
 Reading a config imports every kind, so each imports its numerical code only where it runs it.
 """
 
-from __future__ import annotations
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple, Self
 
-from typing import TYPE_CHECKING, ClassVar, Self
-
+import recaudit
 from recaudit.config.base import Settings
 from recaudit.config.code import Code
 from recaudit.config.remedies import Rerank
+from recaudit.config.tables import TableFile
 
-if TYPE_CHECKING:
-    from recaudit.config.tables import TableFile
-    from recaudit.data.dataset import Dataset
-    from recaudit.recommenders.als.tuning import Tuning
-    from recaudit.recommenders.model import Model, Saved
+Saved = Mapping[str, Any]  # a model as arrays and sparse matrices, by name
+
+
+class Tuning(NamedTuple):
+    settled: dict[str, float]  # the settings that were open
+    trials: Any  # a DataFrame: its rows of the table `tuning`
 
 
 class Kind(Settings):
@@ -37,16 +39,16 @@ class Kind(Settings):
 
     _name: str = ""  # in the config, for the settings that messages offer
 
-    def fit(self, data: Dataset, seed: int) -> Model:
+    def fit(self, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         raise NotImplementedError
 
-    def load(self, saved: Saved, data: Dataset, seed: int) -> Model:
+    def load(self, saved: Saved, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         """What `fit` gave for this data and seed, from what it saved."""
         from recaudit.recommenders.model import FactorModel
 
         return FactorModel(**saved)
 
-    def tune(self, data: Dataset, held_out: float, seed: int) -> Tuning:
+    def tune(self, data: "recaudit.Dataset", held_out: float, seed: int) -> Tuning:
         """Only if it `needs_tuning`."""
         raise NotImplementedError
 

@@ -1,9 +1,8 @@
 """`Model`: the result of a fit."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,8 @@ from scipy.sparse import csr_array
 from recaudit.data.slates import Slates
 from recaudit.data.utility import Utility
 from recaudit.errors import AuditError
+from recaudit.recommenders.kind import Saved
 from recaudit.recommenders.ranking.topk import top_k
-
-Saved = Mapping[str, Any]  # arrays and sparse matrices, by name
 
 
 class Model(ABC):

@@ -11,7 +11,8 @@ from scipy.sparse import csr_array, csr_matrix
 from recaudit.compute.seeds import generator
 from recaudit.compute.threads import map_blocks, row_blocks, thread_count
 from recaudit.data.slates import Slates
-from recaudit.recommenders.model import Model, Saved
+from recaudit.recommenders.kind import Saved
+from recaudit.recommenders.model import Model
 from recaudit.recommenders.ranking.selection import Best, gather
 
 

@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 from recaudit.compute.seeds import round_seed
 from recaudit.data.dataset import Dataset
 from recaudit.data.slates import Slates
-from recaudit.recommenders.kind import Kind
-from recaudit.recommenders.model import Model, Saved
+from recaudit.recommenders.kind import Kind, Saved
+from recaudit.recommenders.model import Model
 from recaudit.recommenders.rerank import rerank
 
 

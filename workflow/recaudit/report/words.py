@@ -10,9 +10,9 @@ from recaudit.compute.stats import judged_bounds
 
 
 def number(value: float, form: str) -> str:
-    return (
-        "–" if pd.isna(value) else format(value, form.replace(".", "z.") if "," not in form else form).replace("-", "−")
-    )
+    if pd.isna(value):
+        return "–"
+    return format(value, form if "," in form or "#" in form else form.replace(".", "z.")).replace("-", "−")
 
 
 def numbers(values: Iterable[float], form: str) -> list[str]:

@@ -9,7 +9,7 @@ from recaudit.data.dataset import Dataset
 from recaudit.data.slates import Slates
 from recaudit.measures.accuracy import accuracy, split
 from recaudit.measures.heard import heard_pct
-from recaudit.recommenders.model import Saved
+from recaudit.recommenders.kind import Saved
 from recaudit.recommenders.system import System
 
 

@@ -1,21 +1,17 @@
 """`UserModel`: how one kind of user responds to a list."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.data.slates import Slates
+import recaudit
 
 CONTROLS = ("neutral", "organic", "replay", "stale")  # docs/method.md says what each answers
 
 
 @dataclass(frozen=True)
 class UserModel:
-    choose: Callable[[Dataset, Slates, int, int], Slates]  # from the data, what is shown, the picks and a seed
+    # From the data, what is shown, the picks and a seed, to what is taken.
+    choose: "Callable[[recaudit.Dataset, recaudit.Slates, int, int], recaudit.Slates]"
     label: str  # completes "users ..." in the report
     controls: tuple[str, ...] = CONTROLS
     takes_all: bool = False  # so `picks` is k

@@ -1,7 +1,6 @@
 """Finds the settings that an ALS leaves open, once per audit: the log's typical count, α and λ."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from recaudit.config.config import Accuracy
 from recaudit.data.log import typical_count
 from recaudit.measures.accuracy import recall_and_ndcg, split
 from recaudit.recommenders.als.model import confidence, fit_als
+from recaudit.recommenders.kind import Tuning
 from recaudit.recommenders.kinds.als import Als
 
 ALPHAS = [4.0**power for power in range(-3, 7)]
@@ -26,12 +26,6 @@ LIST_LENGTH = 10  # whatever the audit's k, so that k changes the lists' length 
 COLUMNS = {"alpha": float, "regularization": float, "ndcg": float, "users": int, "chosen": bool, "note": "str"}
 TOO_SMALL = f"too small to tune: fewer than {MIN_GROUP} users have an item to spare for validation"
 UNFINISHED = "the search ended at its limit, so a better setting may lie beyond"
-
-
-@dataclass(frozen=True)
-class Tuning:
-    settled: dict[str, float]  # the settings that were open
-    trials: pd.DataFrame  # rows of the table `tuning`
 
 
 class Point(NamedTuple):

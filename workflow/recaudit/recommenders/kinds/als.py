@@ -1,18 +1,11 @@
 """Alternating least squares. Its model, solver and tuning are in `recommenders/als/`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from recaudit.recommenders.kind import Kind
-
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.recommenders.als.tuning import Tuning
-    from recaudit.recommenders.model import Model, Saved
-
+import recaudit
+from recaudit.recommenders.kind import Kind, Saved, Tuning
 
 Confidence = Literal["relative", "plays", "linear", "log", "bm25"]
 
@@ -43,17 +36,17 @@ class Als(Kind):
 
     has_factors = folds_in = True
 
-    def fit(self, data: Dataset, seed: int) -> Model:
+    def fit(self, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         from recaudit.recommenders.als.model import fit_als
 
         return fit_als(self, data.plays, seed)
 
-    def load(self, saved: Saved, data: Dataset, seed: int) -> Model:
+    def load(self, saved: Saved, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         from recaudit.recommenders.als.model import AlsModel
 
         return AlsModel(**saved, settings=self)
 
-    def tune(self, data: Dataset, held_out: float, seed: int) -> Tuning:
+    def tune(self, data: "recaudit.Dataset", held_out: float, seed: int) -> Tuning:
         from recaudit.recommenders.als.tuning import tune
 
         return tune(self, data.plays, held_out, seed)

@@ -1,16 +1,11 @@
 """implicit's Bayesian personalised ranking (Rendle et al. 2009)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
+import recaudit
 from recaudit.recommenders.kind import Kind
-
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.recommenders.model import Model
 
 
 class Bpr(Kind):
@@ -28,7 +23,7 @@ class Bpr(Kind):
 
     has_factors = True
 
-    def fit(self, data: Dataset, seed: int) -> Model:
+    def fit(self, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         from implicit.cpu.bpr import BayesianPersonalizedRanking
         from implicit.recommender_base import ModelFitError
         from scipy.sparse import csr_matrix

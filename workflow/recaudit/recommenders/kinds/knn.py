@@ -1,16 +1,11 @@
 """Item neighbours. The model is `recommenders/neighbours.py`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import PositiveInt
 
-from recaudit.recommenders.kind import Kind
-
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.recommenders.model import Model, Saved
+import recaudit
+from recaudit.recommenders.kind import Kind, Saved
 
 
 class Knn(Kind):
@@ -20,12 +15,12 @@ class Knn(Kind):
     neighbours: PositiveInt = 20
     """Neighbours kept per item."""
 
-    def fit(self, data: Dataset, seed: int) -> Model:
+    def fit(self, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         from recaudit.recommenders.neighbours import cosines
 
         return self.load({"similarity": cosines(data.plays, self.neighbours, seed)}, data, seed)
 
-    def load(self, saved: Saved, data: Dataset, seed: int) -> Model:
+    def load(self, saved: Saved, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         from recaudit.recommenders.neighbours import ItemNeighbours
 
         return ItemNeighbours(saved["similarity"], data.plays)

@@ -1,15 +1,10 @@
 """What a production system served. `recommenders/served.py` reads it."""
 
-from __future__ import annotations
+from typing import Literal
 
-from typing import TYPE_CHECKING, Literal
-
+import recaudit
 from recaudit.config.tables import Column, InteractionsFile, TableFile, UserItemFile
 from recaudit.recommenders.kind import Kind
-
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.recommenders.model import Model
 
 
 class Served(Kind, UserItemFile):
@@ -28,7 +23,7 @@ class Served(Kind, UserItemFile):
 
     is_served, is_saved = True, False
 
-    def fit(self, data: Dataset, seed: int) -> Model:
+    def fit(self, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         from recaudit.recommenders.served import ServedLists
 
         return ServedLists(self, f"recommenders.{self._name}", data.log, seed)

@@ -1,14 +1,9 @@
 """Slates that follow taste, and nothing else."""
 
-from __future__ import annotations
+from typing import Literal
 
-from typing import TYPE_CHECKING, Literal
-
+import recaudit
 from recaudit.recommenders.kind import Kind
-
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.recommenders.model import Model
 
 
 class Neutral(Kind):
@@ -18,7 +13,7 @@ class Neutral(Kind):
 
     is_baseline, is_saved, learns, needs_tastes = True, False, False, True
 
-    def fit(self, data: Dataset, seed: int) -> Model:
+    def fit(self, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         from recaudit.recommenders.model import Drawn
 
         return Drawn(data.tastes.utility)

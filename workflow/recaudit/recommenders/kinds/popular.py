@@ -1,14 +1,9 @@
 """The most popular items: a factor model with one factor."""
 
-from __future__ import annotations
+from typing import Literal
 
-from typing import TYPE_CHECKING, Literal
-
+import recaudit
 from recaudit.recommenders.kind import Kind
-
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.recommenders.model import Model
 
 
 class Popular(Kind):
@@ -18,7 +13,7 @@ class Popular(Kind):
 
     is_baseline, is_saved = True, False
 
-    def fit(self, data: Dataset, seed: int) -> Model:
+    def fit(self, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         import numpy as np
 
         from recaudit.recommenders.model import FactorModel

@@ -1,15 +1,10 @@
 """A user's own class. `plugins/recommender.py` runs it."""
 
-from __future__ import annotations
+from typing import Literal
 
-from typing import TYPE_CHECKING, Literal
-
+import recaudit
 from recaudit.config.code import Code
-from recaudit.recommenders.kind import Kind
-
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.recommenders.model import Model, Saved
+from recaudit.recommenders.kind import Kind, Saved
 
 
 class Python(Code, Kind):
@@ -19,12 +14,12 @@ class Python(Code, Kind):
     name: str = "Recommender"
     """The class in the file."""
 
-    def fit(self, data: Dataset, seed: int) -> Model:
+    def fit(self, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         from recaudit.plugins.recommender import OwnModel
 
         return OwnModel.fit(self, self._name, data, seed)
 
-    def load(self, saved: Saved, data: Dataset, seed: int) -> Model:
+    def load(self, saved: Saved, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         from recaudit.plugins.recommender import OwnModel
 
         return OwnModel.load(self, self._name, saved, data) or self.fit(data, seed)

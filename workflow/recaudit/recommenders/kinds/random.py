@@ -1,14 +1,9 @@
 """Any items."""
 
-from __future__ import annotations
+from typing import Literal
 
-from typing import TYPE_CHECKING, Literal
-
+import recaudit
 from recaudit.recommenders.kind import Kind
-
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.recommenders.model import Model
 
 
 class Random(Kind):
@@ -18,7 +13,7 @@ class Random(Kind):
 
     is_baseline, is_saved, learns = True, False, False
 
-    def fit(self, data: Dataset, seed: int) -> Model:
+    def fit(self, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         import numpy as np
 
         from recaudit.data.utility import Utility

@@ -1,16 +1,11 @@
 """PureSVD (Cremonesi, Koren and Turrin 2010): with R the matrix of who heard what, the scores are R V Vᵀ."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
+import recaudit
 from recaudit.recommenders.kind import Kind
-
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.recommenders.model import Model
 
 
 class Svd(Kind):
@@ -22,7 +17,7 @@ class Svd(Kind):
 
     has_factors = True
 
-    def fit(self, data: Dataset, seed: int) -> Model:
+    def fit(self, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         import numpy as np
         from scipy.sparse.linalg import svds
         from threadpoolctl import threadpool_limits

@@ -8,7 +8,7 @@ from recaudit.measures.collector import ALL
 from recaudit.report.blocks import Block, Grid, Heading, Picture, Results, Section
 from recaudit.report.figures.feedback import by_round
 from recaudit.report.sections.feedback import MOST_DRAWN, named, seed_note
-from recaudit.report.words import numbers, quoted
+from recaudit.report.words import number, quoted
 
 MOST_GROUPS, MOST_PANELS = 12, 12
 KEYS = ["measure", "grouping", "group"]
@@ -54,7 +54,8 @@ def _figures(results: Results, words: pd.DataFrame) -> pd.DataFrame:
 def _cells(figures: pd.DataFrame, rows: pd.DataFrame, column: str = "value") -> list[str]:
     """Means over whatever else the rows differ in."""
     means = rows.groupby(KEYS, as_index=False)[column].mean()
-    return numbers(figures[KEYS].merge(means, how="left")[column], ".4g")
+    values = figures[KEYS].merge(means, how="left")[column]
+    return [number(value, ",.0f" if abs(value) >= 99.95 else "#.3g") for value in values]
 
 
 def _grid(caption: str, figures: pd.DataFrame, columns: Mapping[str, Iterable[str]]) -> Grid:
@@ -68,7 +69,7 @@ def _in_the_loop(results: Results, figures: pd.DataFrame) -> list[Block]:
     columns = {}
     for scenario, its in rows.groupby("scenario", sort=False):
         ends = (_cells(figures, its[its["round"] == number]) for number in (1, last))
-        columns[quoted(scenario)] = [f"{start}\u00a0→ {end}" for start, end in zip(*ends, strict=True)]
+        columns[quoted(scenario)] = [f"{start} →\u00a0{end}" for start, end in zip(*ends, strict=True)]
     drawn = figures[~figures["measure"].isin(DRAWN_ELSEWHERE)].head(MOST_PANELS)
     curves = drawn[[*KEYS, "title"]].merge(rows)
     caption = f"Of what is shown. Our own measures are held against the audited log. {seed_note(results)}"
@@ -83,9 +84,10 @@ def _under_remedies(results: Results, figures: pd.DataFrame) -> list[Block]:
     if not len(rows := results.table("remedy_measures")) or not rows["strength"].any():
         return []
     strengths = rows["strength"].unique()
-    strength, name = strengths[len(strengths) // 2], quoted(str(results.config.remedies.recommender))
+    strength, name = strengths[len(strengths) // 2], str(results.config.remedies.recommender)
+    lists = "as served" if results.config.recommenders[name].is_served else "without heard items"
     columns = {"No re-ranking": _cells(figures, rows[rows["strength"] == 0])}
     for method, its in rows[rows["strength"] == strength].groupby("method", sort=False):
         columns[quoted(method)] = _cells(figures, its)
-    caption = f"The lists of {name} that the remedies start from, and each re-ranker at strength {strength:g}"
+    caption = f"The lists of {quoted(name)} {lists}, and under each re-ranker at strength {strength:g}"
     return [Heading("Under the remedies"), _grid(caption, figures, columns)]

@@ -1,17 +1,10 @@
 """Users who take any of the items, like an auditor's bot (Horta Ribeiro et al. 2023)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+import recaudit
 from recaudit.users.model import UserModel
 
-if TYPE_CHECKING:
-    from recaudit.data.dataset import Dataset
-    from recaudit.data.slates import Slates
 
-
-def choose(data: Dataset, shown: Slates, picks: int, seed: int) -> Slates:
+def choose(data: "recaudit.Dataset", shown: "recaudit.Slates", picks: int, seed: int) -> "recaudit.Slates":
     return shown.pick(None, picks, seed)
 
 
