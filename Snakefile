@@ -40,7 +40,7 @@ rule all:
         RESULTS,
 
 
-guard = Guard(uses, config, f"{HERE}/Snakefile", RESULTS)
+guard = Guard(uses, f"{HERE}/Snakefile", RESULTS)
 guard.before_planning(workflow.is_main_process, workflow.output_settings.dryrun)
 
 

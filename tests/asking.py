@@ -59,7 +59,7 @@ def read(options):
     lists, funnels = {}, {}
     for name, kind in config.recommenders.items():
         if kind.is_served or kind.plugins:
-            model = System(name, kind).model(data, config.seed)
+            model = System(name, kind).nth_fit(data, config.seed)
             made, ids = model.recommend(data.plays, config.k, True, 0), getattr(model, "all_items", data.log.items)
             lists[name] = list(zip(data.log.users[made.users], made.ranks.tolist(), ids[made.items], strict=True))
             funnels[name] = model.funnel(config.k)

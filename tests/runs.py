@@ -1,11 +1,11 @@
 """Runs the workflow as a user does."""
 
-import json
 import re
 import subprocess
 import sys
 from pathlib import Path
 
+import yaml
 from recaudit.storage.tables import write_tables
 
 from tests import logs
@@ -37,8 +37,8 @@ def small_config(folder, **changes):
 
 
 def command(folder, config, *arguments, cores=2, root=ROOT):
-    file = folder / f"{config.get('name', 'config')}.json"
-    file.write_text(json.dumps(config))
+    file = folder / f"{config.get('name', 'config')}.yaml"
+    file.write_text(yaml.safe_dump(config, sort_keys=False))
     return [
         sys.executable,
         "-m",

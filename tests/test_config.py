@@ -118,7 +118,7 @@ def test_the_paradox_sweeps_too():
 @pytest.mark.parametrize("file", sorted((ROOT / "config").glob("*.yaml")), ids=lambda file: file.name)
 def test_ready_configs_are_valid_and_resolve_to_themselves(file):
     audit = parse(yaml.safe_load(file.read_text()))
-    assert parse(audit.model_dump(mode="json")).model_dump() == audit.model_dump()
+    assert parse(yaml.safe_load(yaml.safe_dump(audit.model_dump(), sort_keys=False))).key() == audit.key()
     assert f"`{file.name}`" in reference.INTRODUCTION
 
 

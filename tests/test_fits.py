@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from recaudit import audit
+from recaudit.compute.seeds import round_seed
 from recaudit.recommenders.als import model as als
 from recaudit.recommenders.als import tuning
 from recaudit.recommenders.kinds.knn import Knn
@@ -17,10 +18,12 @@ COUNTING = """
 import zlib
 import numpy as np
 class Recommender:
+    def __init__(self, noise={1: 20}):
+        self.noise = noise[1]
     def fit(self, plays, seed):
         with open("fits.txt", "a") as file:
             print(seed, zlib.crc32(plays.toarray()), file=file)
-        self.row = plays.sum(axis=0).A1 + np.random.default_rng(seed).random(plays.shape[1]) * 20
+        self.row = plays.sum(axis=0).A1 + np.random.default_rng(seed).random(plays.shape[1]) * self.noise
     def scores(self, users):
         return np.tile(self.row, (len(users), 1))
 """
@@ -68,10 +71,52 @@ def test_the_rivals_of_several_served_lists_share_their_fit(monkeypatch):
     assert len(fits) == len(set(fits)) == 3
 
 
+def test_served_lists_with_other_outcomes_are_not_taken_for_the_same(put):
+    put("served.csv", "user,item,rank", "u,a,1")
+    weeks = {item: {"kind": "lists", "path": "served.csv", "outcomes": logs.pairs(u=item)} for item in "ab"}
+    table = audit(logs.pairs(u="ab"), recommenders=weeks)["accuracy"].set_index("recommender")
+    assert table.loc[["a", "b"], "recall"].tolist() == [1, 0]
+
+
+class Fixed:
+    def __init__(self, scores):
+        self.row = [scores[0], scores[1]]
+
+    def fit(self, plays, seed):
+        pass
+
+    def scores(self, users):
+        return [self.row] * len(users)
+
+
+def test_options_arrive_as_given_and_any_difference_in_them_is_another_fit():
+    rows = [[np.inf, 0], [-np.inf, 0], {0: 1, 1: 2}, np.array([2, 1]), np.array([1, 2])]
+    mine = {f"r{n}": {"kind": "python", "path": Fixed, "options": {"scores": row}} for n, row in enumerate(rows)}
+    result = audit(logs.pairs(u="ab"), recommenders=mine, k=1)
+    assert [result.recommendations(name)["item"].item() for name in mine] == list("abbab")
+
+
+class Chancy:
+    def fit(self, plays, seed):
+        self.rng, self.items = np.random.default_rng(seed), plays.shape[1]
+
+    def scores(self, users):
+        return self.rng.random((len(users), self.items))
+
+
+def test_a_plugin_that_draws_in_its_scores_gives_each_list_as_after_a_fresh_fit():
+    result = audit(**logs.frames(40, 40), **study({"kind": "python", "path": Chancy}))
+    first = np.random.default_rng(round_seed(0)).random(result.data.plays.shape).argmax(axis=1)
+    assert result.slates["a"].items[::10].tolist() == first.tolist()
+    assert result["accuracy"]["ndcg"][0] == result["accuracy"]["ndcg"][1] == result["remedies"]["ndcg"][0]
+    pd.testing.assert_frame_equal(loop_tables(result.data, result.config)["feedback_rounds"], result["feedback_rounds"])
+
+
 @pytest.mark.slow
 def test_the_workflow_fits_a_plugin_as_often_as_python_does_and_never_twice(put, tmp_path):
     put("mine.py", COUNTING)
-    config = runs.small_config(tmp_path, **study({"kind": "python", "path": "mine.py"}), paradox={"worlds": 0})
+    mine = {"kind": "python", "path": "mine.py", "options": {"noise": {1: 30, 2: np.inf}}}
+    config = runs.small_config(tmp_path, **study(mine), paradox={"worlds": 0})
     runs.snakemake(tmp_path, config, "data", "exposure", "feedback")
     by_jobs = (tmp_path / "fits.txt").read_text().splitlines()
     assert len(by_jobs) == len(set(by_jobs)) == 4 + 2 * 2 * 7

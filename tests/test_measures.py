@@ -60,6 +60,8 @@ def test_no_lists_at_all_give_no_fault(alone, described):
 def test_a_few_users_histories_do_not_show(alone, described, shown):
     found = figures(alone(described, shown.where(shown.users < 5)))
     assert np.isnan(list(found.values())).all() == alone.measures[0].of_histories
+    consumed = alone(described, shown.where(shown.users < 5), of="consumed").rows
+    assert {name for name, *_, value in consumed if not np.isnan(value)} <= {"list_length"}
 
 
 def test_novelty_by_hand():
@@ -142,12 +144,34 @@ def test_the_report_shows_a_plugin_under_its_label_which_stays_text(result, tmp_
     page = result.write_report(tmp_path).read_text()
     value = rows(result, "exposure_measures", recommender="als", measure="local")["value"].item()
     assert f"{value:.3f}" in page and "Local share: The fraction of a list" in page
-    assert "&lt;b&gt;Slots&lt;/b&gt; $x$: SE" in page and "<b>" not in page
-    assert [axes.get_title() for axes in result.figures["measures"].axes][:2] == ["Local share", "<b>Slots</b> $x$: US"]
+    assert "&lt;b&gt;Slots&lt;/b&gt; $x$, country: SE" in page and "<b>" not in page
+    first, *_, us, se = result.figures["measures"].axes
+    assert [first.get_title(), us.get_title()] == ["Local share", "<b>Slots</b> $x$\ncountry: US"]
+    shares = rows(result, "feedback_measures", scenario="s", of="shown", measure="slots")["value"]
+    assert us.get_ylim() == se.get_ylim() and shares.between(*us.get_ylim()).all()
+
+
+def test_of_many_groups_the_report_shows_the_leads_largest_and_says_so(tmp_path):
+    def by_rank(data, slates):
+        return pd.Series(np.arange(20.0) if slates.time is None else -np.arange(20.0)[::-1] * 9).rename_axis("rank")
+
+    config = {"recommenders": {"als": ALS}, "fits": 1, "feedback": {"rounds": 1, "controls": False}}
+    page = audit(**logs.frames(40, 40), **config, measures={"m": by_rank}).write_report(tmp_path).read_text()
+    assert "Of the 20 groups of m, the 12 with the largest values" in page and "The table below has 3 more." in page
+    assert "m, rank: 8<" in page and "m, rank: 7<" not in page
+
+
+def test_some_numbered_users_are_no_groups_but_numbered_items_are():
+    data = logs.dataset(logs.pairs(**{str(user): "1234" for user in range(1, 601)}))
+    with pytest.raises(AuditError, match="a value for each user"):
+        own(lambda *_: pd.Series(1, pd.Index([2, 3], name="id")), data)
+    assert own(lambda *_: pd.Series(1, pd.Index([2], name="item")), data) == [("item", "2", 1)]
 
 
 def own(function, data, name="mine"):
-    measured = Collector({name: Code(path=Given("mine", function))})(data, Slates.from_pairs([0, 0, 1], [0, 1, 2], 600))
+    measured = Collector({name: Code(path=Given("mine", function))})(
+        data, Slates.from_pairs([0, *range(40)], [1] + [0] * 40, 600)
+    )
     return [row[1:] for row in measured.rows if row[0] == name]
 
 
@@ -155,8 +179,8 @@ def own(function, data, name="mine"):
     ("given", "expected"),
     [
         (np.int64(3), [("all", "all", 3)]),
-        ([1, 2] + [99] * 598, [("all", "all", 1.5)]),
-        ([np.nan, 2] + [99] * 598, [("all", "all", 2)]),
+        ([1, 2] * 20 + [99] * 560, [("all", "all", 1.5)]),
+        ([np.nan, 2] * 20 + [99] * 560, [("all", "all", 2)]),
         ({"a": 1, 7: 0.5}, [("group", "a", 1), ("group", "7", 0.5)]),
         (pd.Series([2], pd.Index(["x"], name="label")), [("label", "x", 2)]),
         (pd.DataFrame({"grouping": ["g"], "group": [None], "value": [True]}), [("g", "(unknown)", 1)]),
@@ -171,11 +195,12 @@ def test_what_a_plugin_may_give(small, given, expected):
     [
         (lambda *_: None, "gave NoneType"),
         (lambda *_: {"a": "high"}, "must give a number"),
-        (lambda data, slates: slates.items, r"There are 600 slates, and it gave shape \(3,\)"),
+        (lambda data, slates: slates.items, r"There are 600 slates, and it gave shape \(41,\)"),
         (lambda *_: pd.DataFrame({"x": [1]}), "grouping, group and value"),
-        (lambda *_: pd.Series([1, 2], ["a", "a"]), "each group once"),
+        (lambda *_: pd.Series([1, 2], ["a", "a"]), "gave 'a' twice"),
+        (lambda slates, data: 0, r"in the order measure\(data, slates\)"),
         (lambda data, _: pd.Series(1.0, data.log.users[:3]), "a value for each user"),
-        (lambda data, slates: pd.Series(slates.lengths), "a value for each user"),
+        (lambda data, slates: pd.Series(slates.items).groupby(slates.rows).sum(), "a value for each user"),
         (lambda data, _: data.items["label"], "test_measures.py, line .*: KeyError: 'label'"),
     ],
 )

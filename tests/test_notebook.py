@@ -89,12 +89,13 @@ def test_arrow_ids_keep_every_digit_beside_a_gap_and_arrays_are_split():
     ("arguments", "message"),
     [
         ({}, "Give the plays"),
-        ({"plays": [{"user": 1, "item": 2}]}, "table is a list. It must be a path"),
+        ({"plays": [{"user": 1, "item": 2}]}, "is a list. It must be a path"),
         ({"plays": "none.csv"}, "none.csv: there is no such file"),
+        (FRAMES | {"measures": [len]}, "takes a dict by name"),
         (FRAMES | {"feedback": 10}, "feedback takes True, False or its settings"),
         (FRAMES | {"feedback": {"round": 3}}, "Did you mean 'rounds'"),
         (FRAMES | {"recommenders": {"mine": len}}, r"len needs the methods fit\(plays, seed\) and scores"),
-        (FRAMES | {"measures": {"mine": {"path": len, "options": {"x": FRAMES["tags"]}}}}, "for more, pass an object"),
+        (FRAMES | {"remedies": {"methods": ["neutral.py"]}}, "is the name of a control"),
         (FRAMES | {"remedies": {"methods": ["populr"]}}, "Did you mean 'popularity'"),
         (FRAMES | {"remedies": {"methods": [{"path": "a.py", "option": {}}]}}, "Did you mean 'options'"),
     ],
@@ -106,8 +107,11 @@ def test_faults_are_worded(arguments, message):
 
 def test_the_result_is_still_a_dict_of_tables(result):
     assert isinstance(result, dict) and all(isinstance(table, pd.DataFrame) for table in result.values())
-    assert_same(pickle.loads(pickle.dumps(result)), dict(result))
-    assert len(repr(result)) < 500
+    assert_same(pickle.loads(pickled := pickle.dumps(result)), dict(result))
+    assert b"listener-0" not in pickled
+    assert len(repr([result, result.data, result.slates])) < 800 and result.get("walks") is None
+    with pytest.raises(KeyError, match="as in feedback=True"):
+        result["feedback_rounds"]
 
 
 def test_it_draws_its_figures_shows_itself_and_writes_the_report(result, tmp_path):
@@ -156,6 +160,7 @@ def test_the_function_keeps_its_name_beside_the_module_of_that_name():
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "audit True set()\n"
 
 
+@pytest.mark.slow
 def test_the_examples_of_all_four_joints_run_and_python_gives_the_commands_tables(put, tmp_path):
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     logs.write(tmp_path, logs.described_frames(80, 60))

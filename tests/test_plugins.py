@@ -28,7 +28,7 @@ def source(scores, top="", fit="pass"):
 def lists(path="mine.py", k=3, repeats=True, fits=1, **options):
     forget_earlier_audits()
     for _ in range(fits):
-        model = logs.system({"kind": "python", "path": str(path), "options": options}).model(DATA, 0)
+        model = logs.system({"kind": "python", "path": str(path), "options": options}).nth_fit(DATA, 0)
     return logs.rows(model.recommend(HEARD, k, repeats, 0))
 
 

@@ -73,7 +73,10 @@ def test_a_model_is_a_value_that_can_be_saved_and_used_again(system, small, tmp_
     bundle.save(tmp_path / "fit.zip", {"fit": model.save()})
     saved = bundle.part(tmp_path / "fit.zip", "fit")
     assert saved or not system.settings.is_saved
-    made = [logs.rows(its.recommend(small.plays, 10, False, 0)) for its in (model, model, system.load(saved, small, 3))]
+    made = [
+        logs.rows(its.recommend(small.plays, 10, False, 0))
+        for its in (model, model, system.load_or_fit(saved, small, 3))
+    ]
     assert made[0] == made[1] == made[2]
 
 
@@ -98,7 +101,7 @@ def test_knn_sums_cosines_and_lists_nothing_unrelated():
 
 
 def test_svd_scores_are_those_of_a_dense_decomposition(small):
-    heard, model = small.plays.toarray() > 0, logs.system({"kind": "svd", "factors": 5}).model(small, 0)
+    heard, model = small.plays.toarray() > 0, logs.system({"kind": "svd", "factors": 5}).nth_fit(small, 0)
     top = np.linalg.svd(heard.astype(float), full_matrices=False)[2][:5]
     assert model.user_factors @ model.item_factors.T == pytest.approx(heard @ top.T @ top, abs=1e-5)
     assert lists_of({"kind": "svd"}, logs.dataset(logs.pairs(u="a", v="a"))) == [[0], [0]]

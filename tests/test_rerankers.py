@@ -83,7 +83,13 @@ def test_a_plugins_ties_keep_the_order_and_minus_infinity_bars(small):
 
 
 @pytest.mark.parametrize(
-    ("scores", "message"), [([1, 2], "each of the 4 candidates"), (None, "type object"), ([np.nan] * 4, "gave NaN")]
+    ("scores", "message"),
+    [
+        ([1, 2], "each of the 4 candidates"),
+        (None, "type object"),
+        ([np.nan] * 4, "gave NaN"),
+        (pd.Series(range(4))[::-1], "labels are in another order"),
+    ],
 )
 def test_a_faulty_plugin_is_explained(small, scores, message):
     with pytest.raises(AuditError, match=f"mine: .*{message}"):

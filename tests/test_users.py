@@ -113,7 +113,8 @@ def test_a_plugin_may_take_what_was_not_shown_and_in_any_order(small):
         (lambda *_: Slates.from_pairs([0], [1], 599), "one row for each user"),
         (lambda data, shown, *_: shown.pick([1, 2], 3, 0), "one for each of the 6,000 slots"),
         (lambda data, shown, *_: shown.pick(-shown.attention, 3, 0), "odds of 0 or more"),
-        (lambda shown: shown, r"has the method choose\(data, shown, picks, seed\)"),
+        (lambda data, shown, seed, picks: shown, r"in the order choose\(data, shown, picks, seed\)"),
+        (lambda slates: slates, r"has the method choose\(data, shown, picks, seed\)"),
     ],
 )
 def test_a_faulty_plugin_is_explained(small, choose, message):

@@ -77,6 +77,7 @@ def test_the_loop_holds_the_tuned_settings_and_adds_the_median_count(finished):
     assert scenario["plays_added"] == scenario["typical_plays"] == pd.read_csv(folder / "plays.csv")["plays"].median()
 
 
+@pytest.mark.slow
 def test_counts_times_1024_give_the_same_tables_but_for_the_counts(finished, tmp_path):
     config = runs.small_config(tmp_path)
     plays = pd.read_csv(tmp_path / "plays.csv")
@@ -124,6 +125,7 @@ def test_a_second_run_does_nothing_and_any_rule_can_be_rerun(done):
     assert runs.tables(folder) == before
 
 
+@pytest.mark.slow
 def test_one_core_and_another_split_into_jobs_give_the_same_tables(finished, tmp_path):
     config = runs.small_config(tmp_path)
     config["feedback"]["rounds_per_job"], config["paradox"]["worlds_per_job"] = 2, 1

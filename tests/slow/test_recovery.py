@@ -76,7 +76,7 @@ def test_a_full_disk_is_named_and_the_run_resumes(tmp_path, undisturbed, kilobyt
     disk.mkdir()
     command = runs.command(tmp_path, config)
     script = f"""
-        mount -t tmpfs -o size={kilobytes}k tmpfs disk && cp *.csv t.json disk && cd disk || exit 1
+        mount -t tmpfs -o size={kilobytes}k tmpfs disk && cp *.csv t.yaml disk && cd disk || exit 1
         "$@" 2>&1 | cat > ../full.txt
         mount -o remount,size=200m . && "$@" && cp -r results ..
     """

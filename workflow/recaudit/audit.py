@@ -1,12 +1,14 @@
 """The stages of an audit, in order. Each is one method here, and the rule of that name in `workflow/rules/`.
 
-`run` goes through them in one process, for `recaudit.audit`. Under Snakemake, each job calls one of them. A stage
-imports its own code, so that a job loads no more than it runs, and is run again only if that code has changed.
+Under Snakemake, each job calls one of them. For `recaudit.audit`, `run` at the end calls them all. A stage imports its
+own code, so that a job loads no more than it runs, and is run again only if that code has changed.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -45,39 +47,7 @@ class Audit:
     def __init__(self, config: Config, progress: Progress = lambda steps, label: steps) -> None:
         self.config, self.progress = config, progress
 
-    def run(self) -> Finished:
-        """Every stage that the config asks for, up to the tables."""
-        from recaudit.plugins.imports import forget_earlier_audits
-
-        forget_earlier_audits()
-        plan = Plan(self.config)
-        data, tables = self.read(plan)
-        systems, trials = self._fit(plan, data)
-        slates, exposure = self._exposure(plan, data, systems, trials)
-        tables |= exposure | self._accuracy_and_remedies(plan, data, systems) | self._loop(plan, data, systems)
-        for name in self.progress([plan.walked] if plan.walked else [], "walks"):
-            tables |= self.walk_new_users(systems[name], data)
-        return Finished(data, slates, tables | self._paradox(plan))
-
     # From files to a Dataset
-
-    def read(self, plan: Plan) -> tuple[Dataset, Tables]:
-        """The stages of the target `data`."""
-        from recaudit.data.dataset import Dataset
-        from recaudit.data.sources.located import SourceFiles
-
-        with TemporaryDirectory() as scratch:
-            files = SourceFiles(plan, synthetic=Path(scratch))
-            for download in self.progress(files.downloads.values(), "downloads"):
-                self.download(download, files.folder)
-            for _ in self.progress([files.folder], "reading"):
-                if self.config.dataset.source == "synthetic":
-                    self.synthesize(files.folder)
-                log, filtering = self.filter_plays(files.folder)
-                catalogue, funnel = self.join_catalogue(files.folder, log, filtering)
-                attributes, funnel = self.join_users(log, filtering, catalogue, funnel)
-                tastes, inputs = self.find_tastes(log, catalogue), self.checksum_inputs(files.by_table())
-        return Dataset(log, catalogue, tastes, attributes), {"data_funnel": funnel, "styles": tastes.table()} | inputs
 
     def download(self, download: Any, folder: Path) -> Path:
         from recaudit.data.download import fetch
@@ -94,18 +64,18 @@ class Audit:
     def filter_plays(self, folder: Path) -> tuple[Log, Filtering]:
         """Rows become a matrix of users × items. From here on, an id is a row or a column of it."""
         from recaudit.data.log import build_log
-        from recaudit.data.sources import reader
+        from recaudit.data.sources import module_of
 
         source = self.config.dataset
-        return build_log(reader(source.source).interactions(source, folder), self.config.filter)
+        return build_log(module_of(source.source).interactions(source, folder), self.config.filter)
 
     def join_catalogue(self, folder: Path, log: Log, filtering: Filtering) -> tuple[Catalogue, DataFrame]:
         """Each item gets its artist, title, tags and attributes. The funnel counts what each step has lost."""
         from recaudit.data.catalogue import build_catalogue
-        from recaudit.data.sources import reader
+        from recaudit.data.sources import module_of
 
         source = self.config.dataset
-        return build_catalogue(log, filtering, reader(source.source).metadata(source, folder, log))
+        return build_catalogue(log, filtering, module_of(source.source).metadata(source, folder, log))
 
     def join_users(
         self, log: Log, filtering: Filtering, catalogue: Catalogue, funnel: DataFrame
@@ -129,7 +99,7 @@ class Audit:
 
         return {"inputs": checksums(files)}
 
-    # From the Dataset to Models, and from those to Slates
+    # From the Dataset to Models, and from those to Slates. A System is a recommender with its tuning and its fits.
 
     def tune(self, system: System, data: Dataset) -> Tuning:
         """Chooses the settings that the config leaves open."""
@@ -139,7 +109,7 @@ class Audit:
         """The fits to the audited log, each from its own seed. All later stages share them."""
         can_be_saved = True
         for number in self.progress(numbers, f"fits of {system.name}"):
-            saved = system.model(data, self.config.seed, number).save() if can_be_saved else {}
+            saved = system.nth_fit(data, self.config.seed, number).save() if can_be_saved else {}
             can_be_saved = bool(saved)
             yield number, saved
 
@@ -150,10 +120,13 @@ class Audit:
         write_factors(path, fit, log)
 
     def recommend(self, system: System, data: Dataset, number: int = 1) -> tuple[Slates, DataFrame | None]:
-        """Every user's list under the first fit or, with their funnel, the lists that were served."""
+        """Every user's list, under one fit.
+
+        Lists that were served also lose their items from outside the log, and have a table of what each step left.
+        """
         from recaudit.compute.seeds import round_seed
 
-        k, model = self.config.k, system.model(data, self.config.seed, number)
+        k, model = self.config.k, system.nth_fit(data, self.config.seed, number)
         slates = system.serve(model, data, k, round_seed(self.config.seed, number))
         return slates.among(data.plays.shape[1]), model.funnel(system.depth(k))
 
@@ -262,57 +235,88 @@ class Audit:
 
         write_report(self.config, tables, page, figures)
 
-    # How `run` hands one stage's results to the next, as the rules do with files
+    # That is all. The rest hands each stage's results to the next in one process, as the rules do with files.
+
+    def run(self) -> Finished:
+        """Every stage that the config asks for, up to the tables."""
+        from recaudit.plugins.imports import forget_earlier_audits
+
+        forget_earlier_audits()
+        plan = Plan(self.config)
+        with self._step("reading"):
+            data, tables = self.read(plan)
+        systems, trials = self._fit(plan, data)
+        with self._step("exposure"):
+            shown = {name: self.recommend(systems[name], data) for name in self.config.recommenders}
+            refits = {name: self.refit(systems[name], data) for name in plan.refitted}
+            tables |= self.measure_exposure(data, shown, refits, trials)
+        if plan.tested:
+            tables |= self._accuracy_and_remedies(plan, data, systems)
+        if plan.runs:
+            tables |= self._loop(plan, data, systems)
+        if plan.walked:
+            with self._step("walks"):
+                tables |= self.walk_new_users(systems[plan.walked], data)
+        if plan.worlds:
+            tables |= self._paradox(plan)
+        return Finished(data, {name: slates for name, (slates, _) in shown.items()}, tables)
+
+    def read(self, plan: Plan) -> tuple[Dataset, Tables]:
+        """The stages of the target `data`."""
+        from recaudit.data.dataset import Dataset
+        from recaudit.data.sources.located import SourceFiles
+
+        with TemporaryDirectory() as scratch:
+            files = SourceFiles(plan, synthetic=Path(scratch))
+            for download in files.downloads.values():
+                self.download(download, files.folder)
+            if self.config.dataset.source == "synthetic":
+                self.synthesize(files.folder)
+            log, filtering = self.filter_plays(files.folder)
+            catalogue, funnel = self.join_catalogue(files.folder, log, filtering)
+            attributes, funnel = self.join_users(log, filtering, catalogue, funnel)
+            tastes, inputs = self.find_tastes(log, catalogue), self.checksum_inputs(files.by_table())
+        return Dataset(log, catalogue, tastes, attributes), {"data_funnel": funnel, "styles": tastes.table()} | inputs
 
     def _fit(self, plan: Plan, data: Dataset) -> tuple[dict[str, System], Tables]:
         from recaudit.recommenders.system import System
 
-        systems, trials, tunings = {}, {}, {}
-        for name, model in self.progress(plan.recommenders.items(), "fitting"):
-            if (first := plan.fitted_as(model)) == name:
-                if model.needs_tuning:
-                    tunings[name] = self.tune(System(name, model), data)
-                tuned = System(name, model, tunings[name].settled if name in tunings else None)
-                fits = dict(self.train(tuned, data, range(1, plan.fits.get(name, 0) + 1)))
-                systems[name] = System(name, model, tuned.settled, fits)
-            else:
-                systems[name] = System(name, model, systems[first].settled, systems[first].fits)
-            if first in tunings and name in self.config.recommenders:
-                trials[name] = tunings[first].trials
-        return systems, trials
-
-    def _exposure(
-        self, plan: Plan, data: Dataset, systems: Mapping[str, System], trials: Tables
-    ) -> tuple[dict[str, Slates], Tables]:
-        shown = {name: self.recommend(systems[name], data) for name in self.progress(self.config.recommenders, "lists")}
-        refits = {name: self.refit(systems[name], data) for name in self.progress(plan.refitted, "other fits' lists")}
-        (tables,) = (self.measure_exposure(data, its, refits, trials) for its in self.progress([shown], "exposure"))
-        return {name: slates for name, (slates, _) in shown.items()}, tables
+        tunings, settled, fits = {}, {}, {}
+        for name in self.progress(plan.fitted, "fitting"):
+            if (model := plan.recommenders[name]).needs_tuning:
+                settled[name], tunings[name] = self.tune(System(name, model), data)
+            numbers = range(1, plan.fits.get(name, 0) + 1)
+            fits[name] = dict(self.train(System(name, model, settled.get(name)), data, numbers))
+        first = {name: plan.fitted_as(model) for name, model in plan.recommenders.items()}
+        systems = {
+            name: System(name, plan.recommenders[name], settled.get(its), fits[its]) for name, its in first.items()
+        }
+        return systems, {name: tunings[first[name]] for name in self.config.recommenders if first[name] in tunings}
 
     def _accuracy_and_remedies(self, plan: Plan, data: Dataset, systems: Mapping[str, System]) -> Tables:
         rivals = {kind: systems[f"{kind}.rival"] for kind in plan.rivals}
         rows: Tables = {}
-        tables: Tables = {}
         for names in self.progress(plan.tested_together.values(), "accuracy"):
             scores, saved = self.test_accuracy([systems[name] for name in names], data, rivals)
             rows |= scores
-            for name in self.progress([plan.remedied] if plan.remedied in names else [], "remedies"):
-                tables |= self.try_remedies(systems[name], data, saved)
-        return self.gather_accuracy(rows, plan.tested) | tables if rows else {}
+            if plan.remedied in names:
+                held_out_fit = saved
+        tables = self.gather_accuracy(rows, plan.tested)
+        if plan.remedied:
+            with self._step("remedies"):
+                tables |= self.try_remedies(systems[plan.remedied], data, held_out_fit)
+        return tables
 
     def _loop(self, plan: Plan, data: Dataset, systems: Mapping[str, System]) -> Tables:
         loop, stretches = self.config.feedback, []
-        jobs = [
-            (names, replicate) for names in plan.run_together.values() for replicate in range(1, loop.replicates + 1)
-        ]
-        for names, replicate in self.progress(jobs, "loop"):
+        for names, replicate in self.progress(
+            product(plan.run_together.values(), range(1, loop.replicates + 1)), "loop"
+        ):
             runs = {name: plan.runs[name].run for name in names}
             system = systems[plan.fitted_as(runs[names[0]].model)]
-            stretches.append(
-                (replicate, self.run_rounds(runs, system, data, replicate, range(1, loop.rounds + 1), {})[0])
-            )
-        scenarios = [describe(name, planned) for name, planned in plan.runs.items()]
-        return self.gather_rounds(stretches, scenarios, data.catalogue.items) if jobs else {}
+            recorded, _ = self.run_rounds(runs, system, data, replicate, range(1, loop.rounds + 1), {})
+            stretches.append((replicate, recorded))
+        return self.gather_rounds(stretches, [describe(*its) for its in plan.runs.items()], data.catalogue.items)
 
     def _paradox(self, plan: Plan) -> Tables:
         worlds, populations = {}, {}
@@ -320,4 +324,9 @@ class Audit:
             simulate = self.simulate_worlds_with_als if batch.with_als else self.simulate_worlds
             populations[name] = plan.populations[batch.scenario]
             worlds[name] = simulate(populations[name], range(1, batch.total + 1))
-        return self.gather_worlds(worlds, populations) if worlds else {}
+        return self.gather_worlds(worlds, populations)
+
+    @contextmanager
+    def _step(self, label: str) -> Iterator[None]:
+        """Progress of something that cannot be counted."""
+        yield from self.progress([None], label)

@@ -29,7 +29,7 @@ rule write_report:
         mem_mb=memory(lambda w: size.megabytes()),
         runtime=minutes(lambda w: size.seconds()),
     params:
-        settings=audit.model_dump(mode="json"),
+        settings=audit.model_dump(),
         code=uses.code("write_report"),
         templates=fingerprint(*TEMPLATES),
     script:

@@ -41,11 +41,13 @@ def fingerprint(*roots: Path) -> str:
 
 @cache
 def stage_fingerprint(stage: str) -> str:
-    """Of audit.py, and of what this method of `Audit` imports, itself or through the methods that it calls."""
+    """Of this method of `Audit`, the methods that it calls, and all that they import."""
     file = PACKAGE / "audit.py"
     methods = {node.name: node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.FunctionDef)}
     called = {node.attr for node in ast.walk(methods[stage]) if isinstance(node, ast.Attribute)} & methods.keys()
-    return digest_of([file]) + fingerprint(*_imported_by([methods[name] for name in sorted({stage, *called})], file))
+    nodes = [methods[name] for name in sorted({stage, *called})]
+    own = hashlib.sha256("".join(map(ast.unparse, nodes)).encode()).hexdigest()[:16]
+    return own + fingerprint(*_imported_by(nodes, file))
 
 
 def digest_of(files: Iterable[Path]) -> str:

@@ -16,6 +16,10 @@ class Settings(BaseModel):
         extra="forbid", use_attribute_docstrings=True, coerce_numbers_to_str=True, allow_inf_nan=False
     )
 
+    def key(self, *without: str) -> str:
+        """Equal only for equal settings. JSON would not tell a plug-in's options inf and -inf apart."""
+        return repr(self.model_dump(exclude=set(without)))
+
 
 class Sweep(Settings):
     """Reruns scenarios under other settings. Each point becomes a scenario of its own."""

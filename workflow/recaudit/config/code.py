@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from pydantic import BeforeValidator, field_validator, model_validator
-from pydantic_core import PydanticSerializationError, to_json
+from pydantic import BeforeValidator, model_validator
 
 from recaudit.config.base import Settings, word
 from recaudit.config.given import Given, PathOrGiven
@@ -39,14 +39,11 @@ class Code(Settings):
     def _from_path(cls, value: Any) -> Any:
         return {"path": value} if isinstance(value, str) else value
 
-    @field_validator("options")
-    @classmethod
-    def _plain(cls, options: dict[str, Any]) -> dict[str, Any]:
-        try:
-            to_json(options)
-        except PydanticSerializationError:
-            raise ValueError("only numbers, text, lists and mappings fit here; for more, pass an object") from None
-        return options
+    def arguments(self) -> dict[str, Any]:
+        """A copy of the options, for one use."""
+        return deepcopy(
+            {key: value.value if isinstance(value, Given) else value for key, value in self.options.items()}
+        )
 
 
 def is_code(value: Any) -> bool:

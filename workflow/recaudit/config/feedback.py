@@ -64,7 +64,7 @@ class Walks(Settings):
     per_style: int = Field(default=600, ge=0, le=100_000)
     """Walks from each style that has 30 fans, shared among those fans. 0 leaves out the walks."""
     fits: int = Field(default=10, ge=2, le=1000)
-    """Fits of the model, from different seeds, that share the walks."""
+    """Fits of the model, from different seeds, that share the walks. At least 2."""
     steps: int = Field(default=20, ge=1, le=1000)
     """Items that each walker takes."""
 
@@ -90,5 +90,5 @@ class Run(Settings):
         if self.stale:
             return self.model.fit_key
         if user_model(self.users).ignores_lists:
-            return self.model.fit_key + self.model_dump_json(exclude={"model", "k"})
-        return self.model_dump_json()
+            return self.model.fit_key + self.key("model", "k")
+        return self.key()

@@ -30,6 +30,7 @@ class Plan:
         self.recommenders |= {name: planned.run.model for name, planned in self.runs.items() if "." in name}
         self.recommenders |= {f"{kind}.rival": rival for kind, rival in self.rivals.items()}
         self._first = {model.fit_key: name for name, model in reversed(self.recommenders.items())}
+        self.fitted = [name for name, model in self.recommenders.items() if self.fitted_as(model) == name]
         self.fits = self._count_fits()
         # Those that share a held-out fit, and the scenarios that share every round's fit: by the first of each.
         self.tested_together = _together((name, model.fit_key) for name, model in self.tested.items())

@@ -1,11 +1,12 @@
 """Re-rankers: one round a recommender, and those that are tried as remedies."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from recaudit.config.base import Settings
 from recaudit.config.code import Code, built_in_or_code
+from recaudit.users.model import CONTROLS
 
 METHODS = ("popularity", "calibration", "providers")
 Method = Annotated[Code | str, built_in_or_code(METHODS)]
@@ -13,7 +14,7 @@ Strength = Annotated[float, Field(ge=0, le=1)]
 
 
 class Rerank(Settings):
-    """Re-ranks a longer list of candidates down to k."""
+    """Re-ranks a longer list of candidates down to k. A bare method stands for `{method: ...}`."""
 
     method: Method
     """`popularity` penalises popular items, `calibration` matches the user's styles, and `providers` lifts those who
@@ -22,6 +23,11 @@ class Rerank(Settings):
     """0 keeps the recommender's order, and 1 ignores it."""
     candidates: int = Field(default=100, ge=2, le=2000)
     """The length of the list to choose from."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_method(cls, value: Any) -> Any:
+        return {"method": value} if isinstance(value, str) else value
 
 
 class Remedies(Settings):
@@ -43,6 +49,8 @@ class Remedies(Settings):
     def _named_apart(cls, methods: list[Method]) -> list[Method]:
         by_name: dict[str, Method] = {}
         for method in methods:
+            if str(method) in CONTROLS:
+                raise ValueError(f"'{method}' is the name of a control in the loop; rename the re-ranker")
             if by_name.setdefault(str(method), method) != method:
                 raise ValueError(f"two re-rankers would both be called '{method}'; rename one's file")
         return methods

@@ -60,7 +60,7 @@ def loop_scenarios(config: Config) -> dict[str, Planned]:
             remedy.change = str(method)
             plan[f"{bases[0]}.{method}"] = remedy
     if config.feedback.controls:
-        first_with = {planned.run.model_dump_json(): name for name, planned in reversed(plan.items())}
+        first_with = {planned.run.key(): name for name, planned in reversed(plan.items())}
         for name in list(plan):
             _add_controls(plan, first_with, name, config.has_tags)
     return plan
@@ -154,7 +154,7 @@ def _check(name: str, scenario: Scenario, model: Recommender, k: int, picks_vari
 
 
 def _add_controls(plan: dict[str, Planned], first_with: dict[str, str], name: str, has_tags: bool) -> None:
-    """Each control answers its own question (docs/method.md). Equal runs are shared, by their JSON in `first_with`."""
+    """Each control answers its own question (docs/method.md). Equal runs are shared, by their key in `first_with`."""
     planned = plan[name]
     run = planned.run
     wanted: dict[str, dict[str, Any]] = {}
@@ -168,7 +168,7 @@ def _add_controls(plan: dict[str, Planned], first_with: dict[str, str], name: st
             wanted["organic"] = {"users": "organic", "model": Neutral(kind="neutral"), "frozen": False}
     for kind in (kind for kind in wanted if kind in user_model(run.users).controls):
         control = run.model_copy(update=wanted[kind])
-        shared = first_with.setdefault(control.model_dump_json(), f"{name}.{kind}")
+        shared = first_with.setdefault(control.key(), f"{name}.{kind}")
         recommender = planned.recommender if control.model == run.model else "neutral"
         plan.setdefault(shared, Planned(control, recommender, "control", name, kind))
         planned.controls[kind] = shared

@@ -34,6 +34,10 @@ class Dataset:
     taken: pd.DataFrame = field(default_factory=no_picks)  # in the loop, for plug-ins: the picks of earlier rounds
     grown_from: "Dataset | None" = None
 
+    def __repr__(self) -> str:
+        users, items = self.plays.shape
+        return f"<Dataset of {users:,} users and {items:,} items: plays, users, items, tags, events and more>"
+
     @property
     def plays(self) -> csr_array:
         return self.log.plays

@@ -30,6 +30,9 @@ class Slates:
     taken: "Slates | None" = None  # in the loop: what each slate's user then took, from it or not
     outside: int = 0  # the slots that `among` has left out
 
+    def __repr__(self) -> str:
+        return f"<{len(self.lengths):,} Slates with {len(self.items):,} slots: items, users, rows, ranks and more>"
+
     @classmethod
     def from_rows(cls, rows: np.ndarray, lengths: np.ndarray) -> "Slates":
         """The first `lengths[s]` entries of each row."""

@@ -14,6 +14,7 @@ from recaudit.data.utility import Utility
 from recaudit.errors import AuditError, nearest
 
 OTHER = "other"
+SMOOTHING = 0.01  # Steck's α: the part of a user's history that is mixed into a list's styles
 OWN_WEIGHT = 0.95  # a user's own history against the mean over users
 
 

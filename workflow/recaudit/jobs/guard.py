@@ -1,12 +1,11 @@
 """The start and the end of a whole run: one run at a time, and no doubtful result in Snakemake's sight."""
 
 import errno
-import json
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ from recaudit.jobs import host
 from recaudit.jobs.flags import only_reads, refuse_touch
 from recaudit.jobs.job import DISK_FULL, FAILED, WARNING, is_our_record
 from recaudit.jobs.params import Params
-from recaudit.storage.atomic import PARTIAL, writing
+from recaudit.storage.atomic import PARTIAL
 from recaudit.storage.results.folder import ResultsFolder, announce, saved_settings
 from recaudit.storage.results.outdated import Outdated
 from recaudit.storage.results.seals import RECORDS, stamp
@@ -49,10 +48,10 @@ def ending_in_one_line() -> Iterator[None]:
 
 
 class Guard:
-    """`given` is the config as Snakemake got it, and `wanted` all the results that it asks for."""
+    """`wanted` is all the results that the config asks for."""
 
-    def __init__(self, params: Params, given: Mapping[str, Any], snakefile: str, wanted: Iterable[str]) -> None:
-        self.params, self.config, self.given, self.snakefile = params, params.config, given, snakefile
+    def __init__(self, params: Params, snakefile: str, wanted: Iterable[str]) -> None:
+        self.params, self.config, self.snakefile = params, params.config, snakefile
         self.root, self.wanted = Path("results", self.config.name), set(map(Path, wanted))
         self.folder, self.started = ResultsFolder(self.root), time.time()
 
@@ -88,7 +87,7 @@ class Guard:
             path.unlink(missing_ok=True)
         earlier = folder.config.read_bytes() if folder.config.exists() else None
         if self._config_has_changed():
-            folder.save(folder.config, self.config.model_dump(mode="json"))
+            folder.save(folder.config, self.config.model_dump())
         self.outdated.set_aside_the_rest(self.wanted, remade, current)
         if earlier:
             self.outdated.keep_their_config(earlier)
@@ -132,7 +131,7 @@ class Guard:
 
     def _config_has_changed(self) -> bool:
         with suppress(AuditError):
-            return parse(saved_settings(self.folder.config) or {}) != self.config
+            return parse(saved_settings(self.folder.config) or {}).key() != self.config.key()
         return True
 
     def _doubt_downloads(self) -> None:
@@ -143,8 +142,7 @@ class Guard:
 
     def _up_to_date(self) -> set[Path]:
         """What a run of everything would leave as it is. Only Snakemake can tell; if it fails, nothing counts."""
-        with writing(config := RECORDS / f"{self.config.name}.given.json") as file:
-            file.write(json.dumps(self.given, default=str).encode())
+        config = self.folder.config
         options = "--dry-run --summary --profile none --rerun-triggers mtime params input code"
         command = [host.PYTHON, "-m", "snakemake", *options.split(), "-s", self.snakefile, "--configfile", str(config)]
         lines = subprocess.run(command, capture_output=True, encoding="utf-8", check=False).stdout.splitlines()

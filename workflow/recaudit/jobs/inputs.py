@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
 from pydantic import TypeAdapter
 
 from recaudit.data.catalogue import Catalogue
@@ -19,10 +18,11 @@ from recaudit.storage.bundle import part, restore
 
 
 def dataset(rule: Any) -> Dataset:
+    """A part that the rule does not list is None, so that using it fails."""
     files = rule.input
     catalogue: Any = files.get("catalogue") and restore(files.catalogue, Catalogue)
     tastes: Any = files.get("tastes") and restore(files.tastes, Tastes)
-    attributes = part(files.users, "attributes") if files.get("users") else pd.DataFrame()
+    attributes: Any = files.get("users") and part(files.users, "attributes")
     return Dataset(restore(files.plays, Log), catalogue, tastes, attributes)
 
 

@@ -38,7 +38,7 @@ class Params:
 
     def settings(self, *keys: str, without: Iterable[str] = ()) -> dict[str, Any]:
         """A job's `Audit` has these settings and no others. A key may have one dot, as in `feedback.rounds`."""
-        return self.config.model_dump(mode="json", include=_nested(keys), exclude=_nested(without))
+        return self.config.model_dump(include=_nested(keys), exclude=_nested(without))
 
     def stamps(self, files: Iterable[Path] | None = None) -> list[str]:
         """Of these or all of the user's files. They catch one that was swapped for an older one."""
@@ -63,17 +63,17 @@ class Params:
 
     def system(self, name: str, model: Kind) -> dict[str, Any]:
         versions = [_version(type(model).__module__), *self.stamps(self.files.of(*model.tables, *model.plugins))]
-        return {"name": name, "settings": model.model_dump(mode="json"), "versions": versions}
+        return {"name": name, "settings": model.model_dump(), "versions": versions}
 
     def run(self, run: Run) -> dict[str, Any]:
         users = USERS[run.users].choose.__module__ if isinstance(run.users, str) else "recaudit.plugins.users"
-        return {"settings": run.model_dump(mode="json"), "versions": [_version(users), *self.plugins(run.plugins)]}
+        return {"settings": run.model_dump(), "versions": [_version(users), *self.plugins(run.plugins)]}
 
     def digest(self) -> str:
         """Of all that the audit's results depend on. A file's path counts, as it may name a partition."""
         code = digest_of([*PACKAGE.rglob("*.py"), *TEMPLATES, *self.scripts.glob("*.py")])
         files = [f"{file.as_posix()} {its}" for file, its in self._stamps.items()]
-        whole = [self.config.model_dump_json(exclude={"name"}), *files, code, self.libraries]
+        whole = [self.config.key("name"), *files, code, self.libraries]
         return hashlib.sha256("".join(whole).encode()).hexdigest()
 
 

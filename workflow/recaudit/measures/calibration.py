@@ -4,9 +4,9 @@ import numpy as np
 
 from recaudit.data.dataset import Dataset
 from recaudit.data.slates import Slates
+from recaudit.data.tastes import SMOOTHING
 from recaudit.measures.measure import Measure, Value, Wording
 
-SMOOTHING = 0.01  # Steck's α
 RANGES = {"popularity_miscalibration": (0, 1), "style_miscalibration": (0, -np.log2(SMOOTHING))}
 
 

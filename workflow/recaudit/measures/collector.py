@@ -41,17 +41,18 @@ class Collector:
         self.measures += [own_measure(name, code) for name, code in self.own.items()]
         self.follows_the_log = any(measure.follows_the_log for measure in self.measures)
 
-    def __call__(self, data: Dataset, slates: Slates, are_mirrored: bool = False) -> Measured:
+    def __call__(self, data: Dataset, slates: Slates, of: str = "shown") -> Measured:
+        """`of` is `shown`, `consumed` or `mirror`. The last two are the users' own doing, so a few users' are blank."""
         filled = slates.lengths > 0
         reached = np.count_nonzero(filled) if slates.owners is None else len(np.unique(slates.owners[filled]))
         are_few = reached < MIN_GROUP <= data.plays.shape[0]
         values: dict[str, Value] = {}
         rows: list[Row] = []
         for measure in self.measures:
-            if measure.of_mirror or not are_mirrored:
+            if measure.of_mirror or of != "mirror":
                 values |= (found := measure.compute(data if measure.follows_the_log else data.audited, slates))
                 its = [row for name, value in found.items() for row in _rows(name, value, filled)]
-                is_telling = are_few and (measure.of_histories or are_mirrored)
+                is_telling = are_few and (measure.of_histories or of != "shown") and "list_length" not in found
                 rows += [(*row[:3], np.nan) for row in its] if is_telling else its
         return Measured(values, rows)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from recaudit.audit import Audit
@@ -45,7 +46,9 @@ def audit(
         config, asked = config_of(
             {"interactions": plays, "items": items, "tags": tags, "users": users}, lists, settings
         )
-        finished = (Audit(config, Bars()) if progress else Audit(config)).run()
+        with closing(Bars(progress)) as bars, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "IProgress not found")  # implicit looks for a widget that we do not use
+            finished = Audit(config, bars).run()
     except AuditError as error:
         error.args = (error.worded(Answer.as_keywords),)
         raise

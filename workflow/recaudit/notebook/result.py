@@ -9,7 +9,7 @@ import pandas as pd
 
 from recaudit.audit import Audit, Finished
 from recaudit.config.config import Config
-from recaudit.errors import AuditError
+from recaudit.errors import AuditError, nearest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,17 +17,25 @@ if TYPE_CHECKING:
     from recaudit.report.page import Report
 
 
-class Result(dict[str, pd.DataFrame]):
+class ByName(dict[str, Any]):
+    def __missing__(self, name: str) -> Any:
+        raise KeyError(
+            f"There is no '{name}'. {nearest(str(name), self)} The loop, the walks, the remedies and the paradox run "
+            "only if they are asked for, as in feedback=True."
+        )
+
+
+class Result(ByName):
     """The tables, by name. `data` and `slates` are what a plug-in would be given, to try one out on."""
 
     def __init__(self, config: Config, finished: Finished) -> None:
         super().__init__(finished.tables)
-        self.config, self.data, self.slates = config, finished.data, finished.slates
+        self.config, self.data, self.slates = config, finished.data, ByName(finished.slates)
 
     @property
     def figures(self) -> dict[str, "Figure"]:
         """Each figure of the report, by name, as Matplotlib's."""
-        return self._report.figures
+        return ByName(self._report.figures)
 
     def recommendations(self, recommender: str) -> pd.DataFrame:
         """Its lists, with ids as text, as in recommendations/<recommender>.parquet."""
@@ -57,5 +65,5 @@ class Result(dict[str, pd.DataFrame]):
         return f"<{kind}audit of {', '.join(self.config.recommenders)}, with the tables {', '.join(self)}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without the figures, which are made again."""
-        return {name: value for name, value in vars(self).items() if name != "_report"}
+        """Tables get passed on, so a pickle leaves out `data` and `slates`, which hold the users' ids."""
+        return {"config": self.config}

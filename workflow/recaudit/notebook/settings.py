@@ -27,8 +27,13 @@ def config_of(tables: dict[str, Any], lists: Any, keywords: dict[str, Any]) -> t
     """Also the studies that the keywords ask for."""
     if slips := keywords.keys() & {"item", "tag", "user", "list"}:
         raise AuditError(f"Did you mean {slips.pop()}s?")
+    if "time" in keywords:
+        raise AuditError("The times are a setting of the plays: dataset={'interactions': {'time': 'timestamp'}}")
     plain = _Plain()
     settings = {key: plain(value, key) for key, value in keywords.items()}
+    for key in ("recommenders", "measures"):
+        if not isinstance(settings.get(key, {}), dict):
+            raise AuditError(f"{key} takes a dict by name, as in {key}={{'mine': ...}}.")
     asked = _studies_in(settings)
     switches = {study: settings.pop(study) for study in OFF if not isinstance(settings.get(study, {}), dict)}
     if wrong := [study for study, switch in switches.items() if switch not in (True, False, None)]:
@@ -70,24 +75,24 @@ def _merged(base: Any, changes: Any) -> Any:
 
 
 class _Plain:
-    """Turns paths into text, and gives each frame and each plug-in object a name of its own."""
+    """Turns paths into text. Each frame and each object gets a name of its own, as fits are shared by name."""
 
     def __init__(self) -> None:
-        self.objects: dict[int, Given] = {}
+        self.named: dict[tuple[int, str], Given] = {}
+        self.streams: dict[int, pa.Table] = {}  # one can be read only once, and several stages may need it
 
     def __call__(self, value: Any, key: str) -> Any:
-        if key == "options":
-            return value
+        if key == "options" and isinstance(value, Mapping):
+            return {name: its if _is_plain(its) else self._name(its, type(its).__name__) for name, its in value.items()}
         if isinstance(value, Mapping):
             return {name: self(inner, key if name == "path" else name) for name, inner in value.items()}
         if isinstance(value, list | tuple):
             return [self(inner, key) for inner in value]
         if isinstance(value, os.PathLike) or _is_frame(value):
             return self.table(value, key)
-        if callable(value) or (
-            any(hasattr(value, method) for method in PLUGIN_METHODS) and not hasattr(value, "dtype")
-        ):
-            return self._named(value)
+        has_method = any(hasattr(value, method) for method in PLUGIN_METHODS) and not hasattr(value, "dtype")
+        if has_method or callable(value):
+            return self._name(value, getattr(value, "__name__", type(value).__name__).strip("<>"))
         return value
 
     def table(self, table: Any, key: str) -> Any:
@@ -96,18 +101,27 @@ class _Plain:
             return list(map(os.fspath, paths)) if paths is table else os.fspath(table)
         if not _is_frame(table):
             raise AuditError(
-                f"The {key} table is a {type(table).__name__}. It must be a path, a DataFrame, or a frame that Arrow "
-                "can read; collect a lazy one first."
+                f"The table '{key}' is a {type(table).__name__}. It must be a path, or a frame of pandas, Polars or "
+                "Arrow with a column of users or items."
             )
-        # A stream can be read only once, and several stages may need it.
-        return Given(f"the {key} DataFrame", table if isinstance(table, pd.DataFrame) else pa.table(table))
+        if not isinstance(table, pd.DataFrame):
+            if id(table) not in self.streams:
+                self.streams[id(table)] = pa.table(table)
+            table = self.streams[id(table)]
+        return self._name(table, f"the {key} DataFrame")
 
-    def _named(self, thing: Any) -> Given:
-        if id(thing) not in self.objects:
-            stem = getattr(thing, "__name__", type(thing).__name__).strip("<>")
+    def _name(self, thing: Any, stem: str) -> Given:
+        if (key := (id(thing), stem)) not in self.named:
             names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-            self.objects[id(thing)] = Given(next(name for name in names if name not in self.objects.values()), thing)
-        return self.objects[id(thing)]
+            self.named[key] = Given(next(name for name in names if name not in self.named.values()), thing)
+        return self.named[key]
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether a config file could hold it."""
+    if type(value) in (list, dict):
+        return all(map(_is_plain, [*value, *value.values()] if isinstance(value, dict) else value))
+    return type(value) in (str, int, float, bool, type(None))
 
 
 def _is_frame(value: Any) -> bool:

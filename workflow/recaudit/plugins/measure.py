@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from recaudit.compute.stats import MIN_GROUP
 from recaudit.config.code import Code
 from recaudit.data.attributes import holds_user_ids
 from recaudit.data.dataset import Dataset
@@ -25,6 +27,8 @@ def own_measure(name: str, code: Code) -> Measure:
         if not len(slates.items):
             return {name: {}}
         given = plugin.call(data, slates)
+        if hasattr(given, "schema"):  # a frame of Arrow's or of Polars'
+            given = pa.table(given).to_pandas()
         if isinstance(given, Mapping | pd.Series | pd.DataFrame):
             return {name: _by_group(plugin, given, data)}
         values = _numbers(plugin, given)
@@ -36,7 +40,7 @@ def own_measure(name: str, code: Code) -> Measure:
         return {name: values if values.ndim else float(values)}
 
     wording = Wording(plugin.text("label", name), plugin.text("meaning", ""))
-    return Measure(compute, {name: wording}, follows_the_log=True)
+    return Measure(compute, {name: wording}, of_histories=True, follows_the_log=True)
 
 
 def _numbers(plugin: Plugin, given: Any) -> np.ndarray:
@@ -56,16 +60,27 @@ def _by_group(plugin: Plugin, given: Any, data: Dataset) -> ByGroup:
     if set(given.columns) != {"grouping", "group", "value"}:
         raise plugin.fail(f"a table from measure needs just the columns grouping, group and value, not {list(given)}.")
     keys = given[["grouping", "group"]].astype("str").fillna("(unknown)")
+    if len(keys) > MOST_GROUPS:
+        raise plugin.fail(f"measure gave {len(keys):,} groups, and the limit is {MOST_GROUPS:,}.")
+    if len(twice := keys["group"][keys.duplicated()]):
+        raise plugin.fail(f"measure must name each group once, and gave '{twice.iloc[0]}' twice.")
     for grouping, groups in keys.groupby("grouping")["group"]:
-        is_by_row = len(groups) == len(data.log.users) and set(groups) == set(map(str, range(len(groups))))
-        if grouping == "user" or is_by_row or holds_user_ids(str(grouping), pd.Index(groups), data.log.users):
+        if _may_be_users(str(grouping), pd.Index(groups), data):
             raise plugin.fail(
-                "measure gave a value for each user, which no report may show. To have them averaged, give a NumPy "
-                "array with a number for each slate."
+                f"measure seems to give a value for each user ({grouping}), which no report may show. To have them "
+                "averaged, give a NumPy array with a number for each slate. If they are no users, name the index "
+                "after their column in data.items or data.users, or put a word before each number."
             )
-    if len(keys) > MOST_GROUPS or keys.duplicated().any():
-        raise plugin.fail(
-            f"measure must name each group once, and at most {MOST_GROUPS:,}. It gave {len(keys):,} rows."
-        )
     values = _numbers(plugin, given["value"].infer_objects())
     return dict(zip(keys.itertuples(index=False, name=None), values.tolist(), strict=True))
+
+
+def _may_be_users(grouping: str, groups: pd.Index, data: Dataset) -> bool:
+    """By their ids or their rows. Numbers match by chance, so the name of another numbered thing clears them."""
+    if grouping == "user" or holds_user_ids(grouping, groups, data.log.users):
+        return True
+    if grouping in {*data.items, *data.users, *data.item_groups, "tag", "rank", "round"}:
+        return False
+    rows = pd.to_numeric(groups, errors="coerce")
+    are_rows = len(groups) >= min(MIN_GROUP, len(data.log.users)) and rows.isin(range(len(data.log.users))).all()
+    return are_rows or groups.isin(data.log.users).all()

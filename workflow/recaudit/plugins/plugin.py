@@ -40,6 +40,24 @@ class Plugin:
             raise AuditError(f"{code.path} needs {joint}.")
         if code.options and self._is_instance:
             raise AuditError(f"{code.path} is an object, so it takes no options. Pass its class, or leave them out.")
+        for method, arguments in joint.methods.items():
+            given, ours = self.parameters(method), arguments.split(", ")
+            if any(name in ours and ours.index(name) != at for at, name in enumerate(given)):
+                raise self.fail(
+                    f"the arguments come in the order {method}({arguments}), and it has {', '.join(given)}."
+                )
+
+    def parameters(self, method: str) -> list[str]:
+        """Their names, without `self`."""
+        try:
+            found = inspect.signature(getattr(self.thing, method, self.thing)).parameters.values()
+        except ValueError:  # a compiled method may have no signature
+            return []
+        names = [its.name for its in found if its.kind not in (its.VAR_POSITIONAL, its.VAR_KEYWORD)]
+        is_unbound = inspect.isclass(self.thing) and inspect.isfunction(
+            inspect.getattr_static(self.thing, method, None)
+        )
+        return names[1:] if is_unbound else names
 
     def new(self) -> Any:
         """An instance that nothing has used. Call it while `running`."""
@@ -50,7 +68,7 @@ class Plugin:
                 raise self.fail(
                     f"each use needs a copy of it, and none can be made ({error}). Pass its class."
                 ) from None
-        return self.thing(**deepcopy(self.code.options))
+        return self.thing(**self.code.arguments())
 
     def call(self, *arguments: Any) -> Any:
         """The joint's one method. It gets copies and a new instance, so no call can change a later one."""
@@ -58,7 +76,7 @@ class Plugin:
         with self.running():
             if hasattr(self.thing, method):
                 return getattr(self.new(), method)(*arguments)
-            return self.thing(*arguments, **deepcopy(self.code.options))
+            return self.thing(*arguments, **self.code.arguments())
 
     def text(self, attribute: str, otherwise: str) -> str:
         """Wording that the plug-in has for the report: on its class or function, or at the top of its file."""
@@ -67,6 +85,17 @@ class Plugin:
             with self.running():
                 holders.append(module_at(self.file))
         return next((text for its in holders if isinstance(text := getattr(its, attribute, None), str)), otherwise)
+
+    def in_order(self, given: Any) -> Any:
+        """Results go by position, so a pandas index that puts them in another order could mean either."""
+        labels: Any = getattr(given, "axes", [None])[-1]
+        is_shuffled = labels is not None and labels.dtype.kind in "iu" and not labels.is_monotonic_increasing
+        if is_shuffled and labels.is_unique and (labels.min(), labels.max()) == (0, len(labels) - 1):
+            raise self.fail(
+                "its result is read by position, but its pandas labels are in another order. Return it after "
+                "sort_index or, if the positions are right, to_numpy."
+            )
+        return given
 
     def fail(self, problem: str) -> AuditError:
         return AuditError(f"{self.code.path}: {problem}")
@@ -108,8 +137,9 @@ class Plugin:
 
     def _place(self, error: BaseException) -> str:
         """The last line of the user's own that was run."""
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).is_file()]
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.line]
         own = [frame for frame in frames if is_local(Path(frame.filename).resolve())]
         if not own:
             return self.code.path
-        return f"{self.code.path if Path(own[-1].filename) == self.file else own[-1].filename}, line {own[-1].lineno}"
+        file = Path(own[-1].filename)  # a notebook's cell has none that exists
+        return f"{file if file.is_file() and file != self.file else self.code.path}, line {own[-1].lineno}"

@@ -3,9 +3,8 @@
 import inspect
 import io
 import pickle
-from contextlib import suppress
 from copy import deepcopy
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix, issparse
@@ -24,35 +23,37 @@ PROBED = 8  # users whose scores show whether a saved model is still the one tha
 
 
 class OwnModel(Model):
-    def __init__(self, code: Code, name: str, data: Dataset) -> None:
+    """With a `saved` fit that still scores as it did, that one; else a new fit.
+
+    A pickle lacks what a class keeps in a global or a file, so it is checked against the scores of a few users.
+    """
+
+    def __init__(self, code: Code, name: str, data: Dataset, seed: int, saved: Saved | None = None) -> None:
         self.plugin = Plugin(code, JOINT, lambda other: Answer({f"recommenders.{name}.name": other}, "for that class"))
-        self.instance: Any = None
-        self.n_items, active = data.plays.shape[1], np.flatnonzero(np.diff(data.plays.indptr))
+        self.data, self.seed, self.n_items, self.is_used = data, seed, data.plays.shape[1], False
+        active = np.flatnonzero(np.diff(data.plays.indptr))
         self.probed = active[:: max(1, len(active) // PROBED)][:PROBED]
+        self.instance: Any = None
+        if not (saved and self._restore(saved)):
+            self._fit()
 
-    @classmethod
-    def fit(cls, code: Code, name: str, data: Dataset, seed: int) -> Self:
-        model = cls(code, name, data)
-        with model.plugin.running():
-            model.instance = model.plugin.new()
-            extra = {"data": deepcopy(data)} if _asks_for_data(model.instance.fit) else {}
-            model.instance.fit(csr_matrix(data.plays, copy=True), seed, **extra)
-        return model
+    def recommend(self, heard: csr_array, k: int, repeats: bool, seed: int) -> Slates:
+        if self.is_used and self._changes_with_use():
+            self._fit()
+        self.is_used, lengths = True, np.diff(heard.indptr)
 
-    @classmethod
-    def load(cls, code: Code, name: str, saved: Saved, data: Dataset) -> Self | None:
-        """None if it does not score as it did: a pickle lacks what a class keeps in a global or a file."""
-        model = cls(code, name, data)
-        with suppress(AuditError):
-            model._unpickle(saved)
-            if np.array_equal(model._probe(), saved["probe"]):
-                return model
-        return None
+        def scores(users: np.ndarray) -> np.ndarray:
+            return _in_order(self._scores(users), k if repeats else k + lengths[users].max())
+
+        return top_scores(scores, heard, k, repeats, seed)
 
     def save(self) -> Saved:
-        """Nothing, if it cannot be pickled. Its own class is left out, since that may have no name to import."""
-        pickler, own = pickle.Pickler(pickled := io.BytesIO()), type(self.instance)
-        pickler.persistent_id = lambda thing: "class" if thing is own else None  # type: ignore[method-assign,assignment]
+        """Its own class is left out of the pickle, since that may have no name to import."""
+        if self._changes_with_use():
+            return {}
+        own = type(self.instance)
+        pickler: Any = pickle.Pickler(pickled := io.BytesIO())
+        pickler.persistent_id = lambda thing: "class" if thing is own else None
         try:
             with self.plugin.running():
                 pickler.dump(self.instance)
@@ -60,17 +61,34 @@ class OwnModel(Model):
             return {}
         return {"pickle": np.frombuffer(pickled.getbuffer(), np.uint8), "probe": self._probe()}
 
-    def recommend(self, heard: csr_array, k: int, repeats: bool, seed: int) -> Slates:
-        lengths = np.diff(heard.indptr)
+    def _fit(self) -> None:
+        names = self.plugin.parameters("fit")
+        if names[1:2] == ["data"]:
+            raise self.plugin.fail("the arguments come in the order fit(plays, seed, data).")
+        extra = {"data": deepcopy(self.data)} if "data" in names[1:] else {}  # in first place, it means the plays
+        with self.plugin.running():
+            self.instance = self.plugin.new()
+            self.instance.fit(csr_matrix(self.data.plays, copy=True), self.seed, **extra)
 
-        def scores(users: np.ndarray) -> np.ndarray:
-            return _in_order(self._scores(users), k if repeats else k + lengths[users].max())
+    def _restore(self, saved: Saved) -> bool:
+        thing = self.plugin.thing
+        unpickler: Any = pickle.Unpickler(io.BytesIO(saved["pickle"]))
+        unpickler.persistent_load = lambda _: thing if inspect.isclass(thing) else type(thing)
+        try:
+            with self.plugin.running():
+                self.instance = unpickler.load()
+            return np.array_equal(self._probe(), saved["probe"])
+        except AuditError:
+            return False
 
-        return top_scores(scores, heard, k, repeats, seed)
+    def _changes_with_use(self) -> bool:
+        """As one does that draws random numbers in `scores`. Each list of such a one needs a fit of its own."""
+        self.is_used = True
+        return not np.array_equal(self._probe(), self._probe())
 
     def _scores(self, users: np.ndarray) -> Any:
         with self.plugin.running():
-            given = self.instance.scores(users.copy())
+            given = self.plugin.in_order(self.instance.scores(users.copy()))
             values = csr_array(given, copy=True) if issparse(given) else _dense(given)
         if values.shape != (len(users), self.n_items) or values.dtype.kind not in "biuf":
             raise self.plugin.fail(
@@ -84,19 +102,6 @@ class OwnModel(Model):
     def _probe(self) -> np.ndarray:
         values = self._scores(self.probed)
         return values.toarray() if issparse(values) else values
-
-    def _unpickle(self, saved: Saved) -> None:
-        thing, unpickler = self.plugin.thing, pickle.Unpickler(io.BytesIO(saved["pickle"]))
-        unpickler.persistent_load = lambda _: thing if inspect.isclass(thing) else type(thing)  # type: ignore[method-assign,assignment]
-        with self.plugin.running():
-            self.instance = unpickler.load()
-
-
-def _asks_for_data(fit: Any) -> bool:
-    """Only a parameter after the first two counts: `fit(data, seed)` means the plays."""
-    with suppress(ValueError):  # a compiled method may have no signature
-        return "data" in list(inspect.signature(fit).parameters)[2:]
-    return False
 
 
 def _dense(given: Any) -> np.ndarray:

@@ -14,7 +14,7 @@ def own_choice(code: Code, data: Dataset, candidates: Slates, k: int, strength: 
     """Ties keep the recommender's order. A served item from outside the log is not shown to it, and keeps its place."""
     plugin, is_known = Plugin(code, JOINT), candidates.items < data.plays.shape[1]
     known = candidates.where(is_known)
-    scores = np.asarray(plugin.call(data, known, k, strength, seed))
+    scores = np.asarray(plugin.in_order(plugin.call(data, known, k, strength, seed)))
     if scores.shape != known.items.shape or scores.dtype.kind not in "biuf":
         raise plugin.fail(
             f"rerank must give one number for each of the {len(known.items):,} candidates.items, and gave shape "

@@ -27,7 +27,7 @@ def _choose(code: Code, data: "recaudit.Dataset", shown: "recaudit.Slates", pick
     plugin = Plugin(code, JOINT)
     taken = plugin.call(data, shown, picks, seed)
     if not isinstance(taken, Slates):
-        marks = np.asarray(taken)
+        marks = np.asarray(plugin.in_order(taken))
         if marks.dtype != bool or marks.shape != shown.items.shape:
             raise plugin.fail(
                 f"choose must give True or False for each of the {len(shown.items):,} shown.items, or Slates such as "

@@ -1,4 +1,4 @@
-"""What a kind of recommender declares. Nothing outside its own file asks for a kind by name.
+"""What a kind of recommender declares. The stages ask for these, and never for a kind by name.
 
 Reading a config imports every kind, so each imports its numerical code only where it runs it.
 """
@@ -84,7 +84,7 @@ class Kind(Settings):
     @property
     def fit_key(self) -> str:
         """Equal for recommenders that are fitted alike."""
-        return self.as_fitted().model_dump_json()
+        return self.as_fitted().key()
 
     def as_fitted(self) -> Self:
         """Without the keys that decide only how lists are made from a fit."""

@@ -14,7 +14,7 @@ from recaudit.config.code import Code
 from recaudit.config.remedies import Rerank
 from recaudit.data.dataset import Dataset
 from recaudit.data.slates import Slates
-from recaudit.measures.calibration import SMOOTHING
+from recaudit.data.tastes import SMOOTHING
 from recaudit.plugins.reranker import own_choice
 
 

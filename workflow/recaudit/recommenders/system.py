@@ -25,11 +25,11 @@ class System:
         self.name, self.settled, self.fits = name, settled or {}, {} if fits is None else fits
         self.settings = settings.named(name, self.settled)
 
-    def model(self, data: Dataset, seed: int, number: int = 1) -> Model:
-        """Fit `number` of the audit with this data and seed."""
-        return self.load(self.fits.get(number), data, round_seed(seed, number))
+    def nth_fit(self, data: Dataset, seed: int, number: int = 1) -> Model:
+        """From `fits`. A kind that is not saved is fitted now."""
+        return self.load_or_fit(self.fits.get(number), data, round_seed(seed, number))
 
-    def load(self, saved: Saved | None, data: Dataset, seed: int) -> Model:
+    def load_or_fit(self, saved: Saved | None, data: Dataset, seed: int) -> Model:
         return self.settings.load(saved, data, seed) if saved else self.settings.fit(data, seed)
 
     def depth(self, k: int) -> int:

@@ -23,12 +23,12 @@ class HeldOut:
     def __init__(self, system: System, data: Dataset, fraction: float, seed: int, saved: Saved | None = None) -> None:
         self.audit_seed, self.unmatched, self.note = seed, 0.0, ""
         if system.settings.is_served:
-            self.seed, self.data, self.model = round_seed(seed), data, system.model(data, seed)
+            self.seed, self.data, self.model = round_seed(seed), data, system.nth_fit(data, seed)
             self.relevant, self.unmatched, self.note = self.model.outcomes()
         else:
             train, self.relevant = split(data.plays, fraction, seed)
             self.seed, self.data = derive(seed, "accuracy"), data.cut_to(train)
-            self.model = system.load(saved, self.data, self.seed)
+            self.model = system.load_or_fit(saved, self.data, self.seed)
 
     def score(self, system: System, k: int, rivals: Mapping[str, System]) -> pd.DataFrame:
         """Rows of the table `accuracy`, for any system that is fitted alike.
@@ -54,7 +54,7 @@ class HeldOut:
         that of the served lists.
         """
         models, plays = (
-            {kind: rival.model(self.data, self.audit_seed) for kind, rival in rivals.items()},
+            {kind: rival.nth_fit(self.data, self.audit_seed) for kind, rival in rivals.items()},
             self.data.plays,
         )
 

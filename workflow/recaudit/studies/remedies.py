@@ -23,7 +23,7 @@ def remedy_tables(
     """
     # This fit is used up before the next is loaded, since a plug-in may keep its state in a global.
     tested = held_out.model.recommend(held_out.data.plays, remedies.candidates, False, held_out.seed)
-    model = held_out.model if system.settings.is_served else system.model(data, seed)
+    model = held_out.model if system.settings.is_served else system.nth_fit(data, seed)
     candidates = model.recommend(data.plays, remedies.candidates, False, round_seed(seed))
     summaries, rows = [], []
     for name, method in {str(method): method for method in remedies.methods}.items():

@@ -12,5 +12,5 @@ MODULES = {
 }
 
 
-def reader(source: str) -> ModuleType:
+def module_of(source: str) -> ModuleType:
     return import_module(f"recaudit.{MODULES[source]}")

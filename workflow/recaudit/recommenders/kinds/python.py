@@ -17,12 +17,12 @@ class Python(Code, Kind):
     def fit(self, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         from recaudit.plugins.recommender import OwnModel
 
-        return OwnModel.fit(self, self._name, data, seed)
+        return OwnModel(self, self._name, data, seed)
 
     def load(self, saved: Saved, data: "recaudit.Dataset", seed: int) -> "recaudit.Model":
         from recaudit.plugins.recommender import OwnModel
 
-        return OwnModel.load(self, self._name, saved, data) or self.fit(data, seed)
+        return OwnModel(self, self._name, data, seed, saved)
 
     @property
     def plugins(self) -> list[Code]:

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from recaudit.compute.stats import POSITIVE, UNBOUNDED, summarise
+from recaudit.measures.collector import ALL
 from recaudit.report.figures.style import GREY, curve, dot_plot, label, legend, look, panels
 
 CONTROL_LINES = {"replay": ":", "stale": "--"}
@@ -51,15 +53,22 @@ def tracked(items: pd.DataFrame) -> Figure:
 
 
 def by_round(rows: pd.DataFrame, scenarios: list[str]) -> Figure:
-    """A panel for each measure, or for each of its groups. `rows` are those of `feedback_measures`, with a `title`."""
-    groups = rows.groupby(["measure", "grouping", "group", "title"], sort=False)
+    """A panel for each measure, or for each of its groups. `rows` are those of `feedback_measures`, with a `label`."""
+    groups = rows.groupby(["measure", "grouping", "group", "label"], sort=False)
     lines = -(-len(groups) // 3)
     figure, grid = panels(lines, min(3, len(groups)), 0.5 + 1.9 * lines)
-    for axes, ((*_, title), its) in zip(grid.flat, groups, strict=False):
+    first: dict[str, Axes] = {}  # the groups of one measure share their scale
+    for axes, ((name, grouping, group, title), its) in zip(grid.flat, groups, strict=False):
         means = summarise(its[np.isfinite(its["value"])], ["scenario", "round"], {"value": UNBOUNDED})
         for at, scenario in reversed(list(enumerate(scenarios))):
             curve(axes, means[means["scenario"] == scenario], "round", "value", **look(at))
-        axes.set(title=label(title, 34), xlabel="Round")
+        axes.set(
+            title=label(title, 34) + ("" if grouping == ALL else f"\n{label(f'{grouping}: {group}', 34)}"),
+            xlabel="Round",
+        )
+        if first.setdefault(name, axes) is not axes:
+            axes.sharey(first[name])
+            axes.autoscale(axis="y")
     for axes in grid.flat[len(groups) :]:
         axes.remove()
     legend(figure, {scenario: look(at) for at, scenario in enumerate(scenarios)}, columns=4)

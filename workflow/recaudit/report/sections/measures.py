@@ -10,7 +10,7 @@ from recaudit.report.figures.feedback import by_round
 from recaudit.report.sections.feedback import MOST_DRAWN, named, seed_note
 from recaudit.report.words import number, quoted
 
-MOST_GROUPS, MOST_PANELS = 12, 12
+MOST_GROUPS, MOST_PANELS = 12, 15
 KEYS = ["measure", "grouping", "group"]
 DRAWN_ELSEWHERE = ["artist_gini", "artist_coverage", "item_coverage", "list_length"]
 
@@ -20,19 +20,21 @@ def section(results: Results) -> Section | None:
         return None
     words = results.table("measures").sort_values("is_plugin", ascending=False, kind="stable")
     words = words.assign(**{key: words[key].str.replace("{artist}", results.artist) for key in ("label", "meaning")})
+    is_shared = words["label"].duplicated(keep=False)
+    words["label"] = words["label"].mask(is_shared, words["label"] + " (" + words["measure"] + ")")
     figures, audited = _figures(results, words), results.table("exposure_measures")
     columns = {quoted(name): _cells(figures, rows) for name, rows in audited.groupby("recommender", sort=False)}
     lead = results.table("exposure_measures", recommender=results.lead)
     columns[f"Mirror lists of {quoted(results.lead)}"] = _cells(figures, lead, "baseline")
-    cut = (
-        f"; of a measure by group, at most the {MOST_GROUPS} largest values"
-        if (figures["grouping"] != ALL).any()
-        else ""
+    cut = figures[figures["groups"] > MOST_GROUPS].drop_duplicates("measure")
+    cuts = "".join(
+        f". Of the {n:,} groups of {label}, the {MOST_GROUPS} with the largest values"
+        for label, n in zip(cut["label"], cut["groups"], strict=True)
     )
     described = words[(words["meaning"] != "") & words["measure"].isin(figures["measure"])]
     blocks: list[Block] = [
         "These figures describe the lists. They are not tested, so a difference here is not a finding.",
-        _grid(f"One round of lists{cut}", figures, columns),
+        _grid(f"The lists of the first fit{cuts}", figures, columns),
         [f"{label}: {meaning}" for label, meaning in zip(described["label"], described["meaning"], strict=True)],
         *_in_the_loop(results, figures),
         *_under_remedies(results, figures),
@@ -42,20 +44,24 @@ def section(results: Results) -> Section | None:
 
 def _figures(results: Results, words: pd.DataFrame) -> pd.DataFrame:
     """The keys and title of each figure to show. The built-in ones by group have sections of their own."""
-    tables = [results.table(f"{study}_measures") for study in ("exposure", "remedy", "feedback")]
-    sizes = pd.concat(table[[*KEYS, "value"]] for table in tables if len(table))
-    sizes = sizes.assign(value=sizes["value"].abs()).groupby(KEYS, as_index=False, sort=False)["value"].max()
-    largest = sizes.sort_values("value", ascending=False, kind="stable").groupby("measure").head(MOST_GROUPS)
-    rows = words.merge(largest)
+    # A group's size is its value under the lead recommender or, if it has none there, wherever it first has one.
+    tables = [results.table("exposure_measures", recommender=results.lead)]
+    tables += [results.table(f"{study}_measures") for study in ("exposure", "remedy", "feedback")]
+    found = pd.concat(table[[*KEYS, "value"]] for table in tables if len(table))
+    found = found.groupby(KEYS, as_index=False, sort=False)["value"].first()
+    found["groups"] = found.groupby("measure")["group"].transform("size")
+    largest = found.sort_values("value", key=abs, ascending=False, kind="stable").groupby("measure").head(MOST_GROUPS)
+    rows = words.merge(largest.drop(columns="value").sort_values("grouping", kind="stable"))
     rows = rows[rows["is_plugin"] | (rows["grouping"] == ALL)]
-    return rows.assign(title=rows["label"].where(rows["grouping"] == ALL, rows["label"] + ": " + rows["group"]))
+    by_group = rows["label"] + ", " + rows["grouping"] + ": " + rows["group"]
+    return rows.assign(title=rows["label"].where(rows["grouping"] == ALL, by_group))
 
 
 def _cells(figures: pd.DataFrame, rows: pd.DataFrame, column: str = "value") -> list[str]:
     """Means over whatever else the rows differ in."""
     means = rows.groupby(KEYS, as_index=False)[column].mean()
     values = figures[KEYS].merge(means, how="left")[column]
-    return [number(value, ",.0f" if abs(value) >= 99.95 else "#.3g") for value in values]
+    return [number(value, ",.1f" if abs(value) >= 99.95 else "#.3g") for value in values]
 
 
 def _grid(caption: str, figures: pd.DataFrame, columns: Mapping[str, Iterable[str]]) -> Grid:
@@ -70,9 +76,15 @@ def _in_the_loop(results: Results, figures: pd.DataFrame) -> list[Block]:
     for scenario, its in rows.groupby("scenario", sort=False):
         ends = (_cells(figures, its[its["round"] == number]) for number in (1, last))
         columns[quoted(scenario)] = [f"{start} →\u00a0{end}" for start, end in zip(*ends, strict=True)]
-    drawn = figures[~figures["measure"].isin(DRAWN_ELSEWHERE)].head(MOST_PANELS)
-    curves = drawn[[*KEYS, "title"]].merge(rows)
-    caption = f"Of what is shown. Our own measures are held against the audited log. {seed_note(results)}"
+    drawn = figures[~figures["measure"].isin(DRAWN_ELSEWHERE)]
+    drawn = drawn.sort_values("grouping", key=lambda grouping: grouping != ALL, kind="stable")
+    curves = drawn[:MOST_PANELS][[*KEYS, "label"]].merge(rows)
+    caption = (
+        "Of what is shown. The built-in measures are held against the audited log. No controls are drawn, so a drift "
+        f"need not be due to feedback. {seed_note(results)}"
+    )
+    if len(drawn) > MOST_PANELS:
+        caption += f" The table below has {len(drawn) - MOST_PANELS} more."
     return [
         Heading("Round by round"),
         Picture("measures", by_round(curves, scenarios), caption),

@@ -53,7 +53,7 @@ def mirror(data: Dataset, lengths: np.ndarray, measure: Collector, seed: int) ->
         for number in range(DRAWS)[numbers]:
             entries = sample_by_weight(plays.indptr, plays.data, counts, generator(seed, "mirror", number))
             held[entries] += 1
-            measured = measure(data, Slates(indptr, plays.indices[entries]), are_mirrored=True)
+            measured = measure(data, Slates(indptr, plays.indices[entries]), of="mirror")
             rows += measured.rows
             arrays = {name: value for name, value in measured.values.items() if isinstance(value, np.ndarray)}
             per_user += pd.DataFrame(arrays, dtype=np.float64)

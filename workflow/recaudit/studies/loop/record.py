@@ -28,7 +28,7 @@ class Record:
         of_shown = self.measure(log, replace(shown, taken=consumed))
         of_consumed = of_shown
         if consumed is not shown:
-            of_consumed = self.measure(log, replace(consumed, time=shown.time, taken=consumed))
+            of_consumed = self.measure(log, replace(consumed, time=shown.time, taken=consumed), of="consumed")
         for of, measured in {"shown": of_shown, "consumed": of_consumed}.items():
             self.rows["measures"] += [(number, of, *row) for row in measured.rows]
         self.rows["rounds"].append(

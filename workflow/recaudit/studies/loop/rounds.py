@@ -54,12 +54,12 @@ def run_rounds(
 def _training(run: Run, system: System, data: Dataset, seed: int, replicate: int) -> Callable[[Dataset, int], Model]:
     """Round 1 is the audit's own fit."""
     if run.frozen:  # it is refolded in round 1 too, or the change of solver would pass for a trend
-        fold_in = system.model(data, seed, replicate).fold_in(data.plays)
+        fold_in = system.nth_fit(data, seed, replicate).fold_in(data.plays)
         return lambda log, number: fold_in(log.plays)
 
     def train(log: Dataset, number: int) -> Model:
         if number == 1:
-            return system.model(data, seed, replicate)
+            return system.nth_fit(data, seed, replicate)
         return system.settings.fit(log, round_seed(seed, replicate, number))
 
     return train

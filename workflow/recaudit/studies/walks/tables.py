@@ -35,7 +35,10 @@ def walk_tables(
     shares: dict[tuple[str, str], np.ndarray] = defaultdict(lambda: np.empty(shape, np.float32))
     for fit, its in who.groupby("fit"):
         walkers, start = _utility_of(tastes, its["fan"]), its["start"].to_numpy()
-        systems = {"als": folded(als.model(data, seed, fit), plays, k, typical), "neutral": _neutral_slates(walkers, k)}
+        systems = {
+            "als": folded(als.nth_fit(data, seed, fit), plays, k, typical),
+            "neutral": _neutral_slates(walkers, k),
+        }
         for (system, slates), way in product(systems.items(), WAYS):
             for step, both in enumerate(walk(slates, walkers, start, way, steps, derive(seed, "walks", fit))):
                 shares[system, way][:, its.index, step] = 100 * np.array(both)
