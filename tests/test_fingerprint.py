@@ -21,6 +21,7 @@ from recaudit.compute import fingerprint
 )
 def test_an_edit_to_an_imported_module_changes_the_hash(put, tmp_path, monkeypatch, line, is_seen):
     monkeypatch.setattr(fingerprint, "PACKAGE", tmp_path / "recaudit")
+    monkeypatch.setattr(fingerprint, "module_files", fingerprint.module_files.__wrapped__)
     put("recaudit/near/user.py", line)
     put("recaudit/near/passing_on.py", "from ..far import away")
     put("recaudit/far/__init__.py", "from . import away" if line == "from .. import far" else "")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # Settings reach a job as values, the next two only word messages, and of `audit` a job runs one stage.
-_NOT_FOLLOWED = [PACKAGE / name for name in ("__init__.py", "config", "errors.py", "jobs/job.py", "audit.py")]
+_NOT_FOLLOWED = ("config/", "errors.py", "jobs/job.py", "audit.py")
 
 
 def checksum(path: Path) -> str:
@@ -22,11 +22,13 @@ def checksum(path: Path) -> str:
     return f"{total:08x}"
 
 
+@cache
 def module_files(module: str) -> list[Path]:
     """What Python runs to import one of our modules: its file, and each `__init__.py` above it."""
     top, *names = module.split(".")
     places = [PACKAGE.joinpath(*names[:depth]) for depth in range(1, len(names) + 1)] if top == PACKAGE.name else []
-    return [file for at in places for file in (at / "__init__.py", at.with_suffix(".py")) if file.is_file()]
+    files = [file for at in places for file in (at / "__init__.py", at.with_suffix(".py")) if file.is_file()]
+    return [file for file in files if not file.relative_to(PACKAGE).as_posix().startswith(_NOT_FOLLOWED)]
 
 
 @cache
@@ -42,8 +44,7 @@ def fingerprint(*roots: Path) -> str:
 @cache
 def stage_fingerprint(stage: str) -> str:
     """Of this method of `Audit`, the methods that it calls, and all that they import."""
-    file = PACKAGE / "audit.py"
-    methods = {node.name: node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.FunctionDef)}
+    methods = _stages(file := PACKAGE / "audit.py")
     called = {node.attr for node in ast.walk(methods[stage]) if isinstance(node, ast.Attribute)} & methods.keys()
     nodes = [methods[name] for name in sorted({stage, *called})]
     own = hashlib.sha256("".join(map(ast.unparse, nodes)).encode()).hexdigest()[:16]
@@ -56,13 +57,17 @@ def digest_of(files: Iterable[Path]) -> str:
 
 
 @cache
+def _stages(file: Path) -> dict[str, ast.FunctionDef]:
+    return {node.name: node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.FunctionDef)}
+
+
+@cache
 def _imports(file: Path) -> list[Path]:
     return _imported_by([ast.parse(file.read_bytes(), file)], file)
 
 
 def _imported_by(nodes: Iterable[ast.AST], file: Path) -> list[Path]:
-    found = [its for node in nodes for module in _modules(node, file) for its in module_files(module)]
-    return [its for its in found if not any(map(its.is_relative_to, _NOT_FOLLOWED))]
+    return [its for node in nodes for module in _modules(node, file) for its in module_files(module)]
 
 
 def _modules(node: ast.AST, file: Path) -> Iterator[str]:
