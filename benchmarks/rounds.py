@@ -81,17 +81,18 @@ def compare(bench, work, ours, model, plays, k=10, repeats=True, fitted=None, le
 def paper(bench):
     """The paper's round as a Snakemake job (the median of three), its top 10 alone, and k = 100.
 
-    The job is round 2, since round 1 takes the audit's fit. The peer has the smaller log of round 1.
+    It is round 2, since round 1 takes the audit's fit. The peer gets the same grown log.
     """
-    plays, job = bench.dataset.log.plays, "results/bench/work/feedback/paper/1/2-2.zip"
+    data, seed, job = bench.dataset, round_seed(0, 1, 2), "results/bench/work/feedback/paper/1/2-2.zip"
+    second = {"number": 2, "taken": run_rounds(data, [1])}
+    plays, (_, model) = data.plays + second["taken"]["paper"]["counts"], our_round(data, **second)
     bench.snakemake(first := job.replace("2-2", "1-1"), **PAPER)
-    _, model = our_round(bench.dataset)
     seconds = np.median([bench.snakemake("--force", job, **PAPER)[0] for _ in range(3)])
     for file in (first, job):
         (bench.folder / file).unlink()
-    fitted, (ranking, items) = compare(bench, "one round, as a workflow job", seconds, model, plays)
+    fitted, (ranking, items) = compare(bench, "one round, as a workflow job", seconds, model, plays, seed=seed)
     top_k(bench, "top 10 for all users", fitted[1], plays, (ranking, items))
-    compare(bench, "one round, k = 100", *our_round(bench.dataset, k=100), plays, k=100, fitted=fitted)
+    compare(bench, "one round, k = 100", *our_round(data, k=100, **second), plays, k=100, fitted=fitted)
 
 
 def top_k(bench, work, stock, plays, answer=None):

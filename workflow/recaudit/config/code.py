@@ -30,8 +30,10 @@ class Code(Settings):
         return None if isinstance(self.path, Given) else Path(self.path).expanduser()
 
     def __str__(self) -> str:
-        """What tables call it, and a part of file names."""
-        options = [f"{key}-{word(value)}" for key, value in self.options.items()]
+        """What tables call it, and a part of file names. Options other than numbers may be long, or private."""
+        options = [
+            f"{word(key)}-{word(value)}" for key, value in self.options.items() if isinstance(value, int | float)
+        ]
         return "-".join([re.sub(r"[^\w-]", "_", Path(self.path).stem), *([self.name] if self.name else []), *options])
 
     @model_validator(mode="before")

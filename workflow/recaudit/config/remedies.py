@@ -52,5 +52,7 @@ class Remedies(Settings):
             if str(method) in CONTROLS:
                 raise ValueError(f"'{method}' is the name of a control in the loop; rename the re-ranker")
             if by_name.setdefault(str(method), method) != method:
-                raise ValueError(f"two re-rankers would both be called '{method}'; rename one's file")
+                raise ValueError(
+                    f"two re-rankers would both be called '{method}'; give one another file, `name` or numeric option"
+                )
         return methods

@@ -24,14 +24,12 @@ def rerank(candidates: Slates, settings: Rerank, data: Dataset, k: int, seed: in
     """
     rows, lengths = np.empty((len(candidates.lengths), k), np.int32), np.minimum(candidates.lengths, k)
     outside = (0, max(0, candidates.items.max(initial=0) + 1 - data.plays.shape[1]))
-    if not settings.strength:
-        rows[np.arange(k) < lengths[:, None]] = candidates.items[candidates.places <= k]
+    if not settings.strength or settings.method == "popularity":  # at strength 0, all keep the order
+        penalise_popularity(candidates, np.pad(data.item_listeners, outside), settings.strength, rows)
     elif isinstance(settings.method, Code):
         chosen = own_choice(settings.method, data, candidates, k, settings.strength, seed)
         lengths = chosen.lengths
         rows[np.arange(k) < lengths[:, None]] = chosen.items
-    elif settings.method == "popularity":
-        penalise_popularity(candidates, np.pad(data.item_listeners, outside), settings.strength, rows)
     elif settings.method == "calibration":
         membership = np.pad(data.tastes.membership, (outside, (0, 0)))
         calibrate(candidates, membership, data.tastes.history, settings.strength, rows)
