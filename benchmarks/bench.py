@@ -63,7 +63,9 @@ class Bench:
 
     @cached_property
     def dataset(self):
-        dataset = self.load()
+        dataset = self.load(
+            **PAPER
+        )  # the config of the timed job, or each run would first ask what a change has outdated
         print("Synthetic log: {:,} × {:,}, {:,} rows".format(*dataset.log.plays.shape, dataset.log.plays.nnz))
         return dataset
 
