@@ -66,7 +66,7 @@ def test_a_job_that_the_system_kills_is_named(tmp_path):
     recommenders = {"greedy": {"kind": "python", "path": "greedy.py"}}
     config = runs.small_config(tmp_path, recommenders=recommenders, feedback={"rounds": 2, "controls": False})
     output = runs.snakemake(tmp_path, config, "gather_rounds", fails=True)
-    assert "run_rounds-greedy-1-1-2 was stopped from outside" in output
+    assert "train-greedy-1-5 was stopped from outside" in output
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small disk needs root")
