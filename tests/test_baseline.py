@@ -48,7 +48,10 @@ def families(tables):
     return {family: found.isin(FOUND).any() for family, found in verdicts.items()}
 
 
-@pytest.mark.parametrize(("users", "audits"), [(30, 100), (100, 100), (300, 100), (2000, 60)])
+@pytest.mark.parametrize(
+    ("users", "audits"),
+    [(30, 100), *(pytest.param(*size, marks=pytest.mark.slow) for size in [(100, 100), (300, 100), (2000, 60)])],
+)
 def test_unbiased_lists_give_a_finding_in_at_most_about_5_percent_of_audits(users, audits):
     """With no minimum effect, so that the intervals alone must hold. By chance, 5% can show as up to 9%."""
     data, rng, limits = described(users), np.random.default_rng(0), Findings(min_points=0, min_relative=0)
@@ -56,6 +59,7 @@ def test_unbiased_lists_give_a_finding_in_at_most_about_5_percent_of_audits(user
     assert pd.DataFrame(found).mean().max() <= 0.09
 
 
+@pytest.mark.slow
 def test_a_planted_gain_is_found_at_its_size_and_covered_about_95_percent_of_the_time():
     """Each audit draws 300 of 3,000 users. Three in ten get one more item, which they have not heard."""
     frames, rng = logs.frames(3000), np.random.default_rng(0)

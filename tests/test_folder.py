@@ -52,6 +52,7 @@ def test_a_users_file_at_one_of_our_paths_stops_the_run(put, tmp_path, name):
     assert (tmp_path / "results" / "plays" / name).read_text() == "mine: 1\n"
 
 
+@pytest.mark.slow
 def test_after_a_new_log_a_partial_run_leaves_nothing_of_the_old(results, tmp_path):
     before = listing(results)
     logs.frames(50, 40, seed=1)["plays"].to_csv(tmp_path / "plays.csv", index=False)
@@ -75,6 +76,7 @@ def test_a_run_that_fails_loses_no_earlier_result(results, tmp_path):
     assert not (results / "tables" / "exposure_summary.csv").exists()
 
 
+@pytest.mark.slow
 def test_what_the_user_edited_is_kept_and_a_plain_change_keeps_nothing(results, tmp_path):
     for name in ("config.yaml", "figures/lorenz.svg"):
         with (results / name).open("a") as file:

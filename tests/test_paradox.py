@@ -136,6 +136,7 @@ def test_any_number_of_topics_with_either_recommender():
         assert totals.to_numpy() == pytest.approx(np.full((16, 2), 100))
 
 
+@pytest.mark.slow
 def test_figure_2_is_reproduced():
     worlds = simulate(FIGURE2, 0, range(1, 101))
     tables = paradox_tables({"f": worlds}, {"f": FIGURE2}, Findings())

@@ -191,6 +191,7 @@ def test_changed_code_does_so_too(done, module, expected):
     assert rules_in(output) == expected | REPORT
 
 
+@pytest.mark.slow
 def test_more_rounds_compute_only_the_new_ones_and_fewer_leave_nothing_stale(done):
     folder, config = done
     before, loop = read(folder, "feedback_rounds"), config["feedback"] | {"controls": False}
@@ -204,6 +205,7 @@ def test_more_rounds_compute_only_the_new_ones_and_fewer_leave_nothing_stale(don
     assert 'id="paradox"' not in (folder / "results" / "t" / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_change_is_not_forgotten_if_its_first_job_was_cut_short(done):
     """Snakemake records the new settings even for a job that failed, so the old tables would look current."""
     folder, config = done
