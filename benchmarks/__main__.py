@@ -5,7 +5,7 @@ from pathlib import Path
 
 from recaudit.data.synthetic.music import REAL_USERS
 
-from benchmarks import reading, rounds, scale, stages
+from benchmarks import live, reading, rounds, scale, stages
 from benchmarks.bench import Bench
 
 SECTIONS = {
@@ -18,6 +18,7 @@ SECTIONS = {
     "real": rounds.real,
     "loading": stages.loading,
     "shapes": reading.shapes,
+    "impressions": live.impressions,
     "paradox": stages.paradox,
     "additions": stages.additions,
     "workflow": scale.workflow,

@@ -55,16 +55,19 @@ def settings(options):
 
 def read(options):
     config = settings(options)
-    data, tables = Audit(config).read(Plan(config))
+    audit, plan = Audit(config), Plan(config)
+    data, served, tables = audit.read(plan)
     lists, funnels = {}, {}
     for name, kind in config.recommenders.items():
         if kind.is_served or kind.plugins:
-            model = System(name, kind).nth_fit(data, config.seed)
-            made, ids = model.recommend(data.plays, config.k, True, 0), getattr(model, "all_items", data.log.items)
-            lists[name] = list(zip(data.log.users[made.users], made.ranks.tolist(), ids[made.items], strict=True))
-            funnels[name] = model.funnel(config.k)
+            saved = served.get(plan.fitted_as(kind))
+            system = System(name, kind, fits={1: saved})
+            for arm, made in audit.recommend(system, data).items():
+                users = [None] * len(made.items) if made.anonymous else data.log.users[made.users]
+                lists[arm] = list(zip(users, made.ranks.tolist(), data.log.items[made.items], strict=True))
+            funnels[name] = saved and saved["funnel"]
             if kind.is_served and kind.outcomes:
-                model.outcomes()
+                system.nth_fit(data, config.seed).outcomes()
     return Read(data, tables["data_funnel"], lists, funnels)
 
 

@@ -60,7 +60,7 @@ def write(folder, tables):
 def built(config):
     """The dataset and its funnel."""
     audit = Audit(parse(config))
-    data, tables = audit.read(Plan(audit.config))
+    data, _, tables = audit.read(Plan(audit.config))
     return data, tables["data_funnel"]
 
 
@@ -85,7 +85,7 @@ def system(settings, name="r"):
 
 def exposure(data, slates, limits=None, seed=0):
     audit = auditor(findings=limits or Findings(), seed=seed)
-    return audit.measure_exposure(data, {name: (its, None) for name, its in slates.items()}, {}, {})
+    return audit.measure_exposure(data, slates, {}, {}, {})
 
 
 def pairs(**heard):

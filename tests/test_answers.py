@@ -97,6 +97,13 @@ QUESTIONS = [
     ("p.csv --lists t", "user,item,rank,shown\n1,1,1,1\n1,2,2,0", "not have been shown"),
     ("p.csv --lists t", "user,item,score,row\n1,1,1,a\n1,2,2,a\n1,3,2,b", "several lists"),
     ("p.csv --lists t", "user,item,rank,score\n1,1,1,3\n1,2,1,2\n1,3,2,1", "this rank already"),
+    ("p.csv --lists t", "user,item,rank\n1,1,1\n1,2,1", "this rank already"),
+    ("p.csv --lists t", "user,item,rank,day\n1,1,1,2024-01-01\n1,1,1,2024-01-02", "another 'day'"),
+    ("p.csv --lists t", "user,item,rank,arm\n1,1,1,a\n2,1,1,b", "several systems"),
+    ("p.csv --lists t --set recommenders.served.header=true", "item,rank\n1,1\n2,2", "clearly the user"),
+    ("--lists t", "item,time,shown_at\n1,2024-01-01,2024-01-02", "the time could be"),
+    ("dated.csv --lists t", "user,item,rank,request,time\n1,1,1,a,2024-01-01\n1,1,1,b,2024-01-02", "needs those of"),
+    ("t --set dataset.interactions.origin=source", "user,item,source\n1,1,home\n1,2,search", "mean by"),
     (f"p.csv {OUTCOMES}", "user,item,secs\n1,1,3", "the play count"),
     ("p.csv --set 'recommenders.mine={kind: python, path: mine.py}'", "", "needs a class"),
 ]

@@ -111,9 +111,12 @@ def test_a_group_that_is_served_through_new_releases_is_not_said_to_lose():
     lists = logs.unbiased(frames["plays"], np.random.default_rng(0))
     lists["item"] = lists["item"].where(lists["item"] < "s120", "new " + lists["item"])
     tables = audit(**frames, lists=lists, accuracy={"held_out": 0})
-    assert tables["attribute_exposure"].set_index("value")["finding"]["br"] == "outside the log"
-    assert tables["exposure_summary"]["popularity_lift_finding"].item() == "outside the log"
-    assert not any(found for family, found in families(tables).items() if family != "user groups")
+    assert tables["attribute_exposure"].set_index("value")["finding"]["br"] == "new items are not described"
+    assert not (tables["artist_exposure"]["finding"] == "below").any()
+    new = frames["items"][120:].assign(item=lambda table: "new " + table["item"])
+    frames["items"] = pd.concat([frames["items"], new])
+    tables = audit(**frames, lists=lists, accuracy={"held_out": 0})
+    assert set(tables["attribute_exposure"].query("attribute == 'country'")["finding"]) == {"none"}
 
 
 @pytest.mark.parametrize("weights", [[6, 3, 1, 2], [1e12, 1e6, 1, 2], [1, 1, 1, 1]])
@@ -138,7 +141,7 @@ def test_a_draw_holds_distinct_entries_of_its_own_row(rows):
 
 def test_a_mirror_list_is_as_long_as_its_list_and_a_short_history_stands_for_all_its_slots():
     data = logs.dataset(logs.pairs(u1="abcd", u2="e", u3="f"))
-    found = mirror(data, np.array([2, 3, 0]), Collector(), 0)
+    found = mirror(data, logs.lists([0, 1], [0, 1, 2], []), Collector(), 0)
     assert [found.slots[:4].sum(), *found.slots[4:]] == pytest.approx([2, 3, 0])
     assert found.figures["item_coverage", "all", "all"] == 0.5
 
@@ -149,10 +152,10 @@ def test_the_interval_of_a_gain_matches_a_bootstrap_over_users(small):
     lists = logs.lists(*(rng.choice(24, rng.integers(1, 11), replace=False) for _ in range(users)))
     grouping = Grouping.of("abc", np.arange(items) % 6 - 3)
     membership = grouping.membership
-    shown = Comparison(lists, mirror(small, lists.lengths, Collector(), 0), np.empty((0, items)))
+    shown = Comparison(small, lists, mirror(small, lists, Collector(), 0), np.empty((0, items)))
     found = shown.gains(grouping, Findings(), 1)
     listed = (lists.matrix(items) @ membership).toarray()
-    mirrored = shown.mirror.stretch[:, None] * (shown.mirror.chance @ membership).toarray()
+    mirrored = shown.mirror.weight[False][:, None] * (shown.mirror.chance[False] @ membership).toarray()
 
     def gain(sample):
         ours, theirs = listed[sample].sum(axis=0), mirrored[sample].sum(axis=0)

@@ -323,13 +323,12 @@ def test_a_slot_that_is_left_out_moves_no_other(put):
 def test_the_funnel_of_lists_names_the_columns_left_out(put):
     put("served.csv", "user,item,rank,score,clicked", "11,101,1,0.7,1", "11,102,2,0.5,0")
     note = read("plays.csv --lists served.csv").list_funnels["served"]["note"][0]
-    assert note == "user from user, item from item, rank from rank; not used: score, clicked"
+    assert note == "user from user, item from item, rank from rank, click from clicked; not used: score"
 
 
 @pytest.mark.parametrize(
     "cell",
     [
-        "\"['Band 1', 'Band 2']\"",
         "Band 1;Band 2",
         "Band 1|Band 2",
         "Band 1 feat. X",
@@ -422,9 +421,9 @@ def test_a_poor_join_is_a_warning_in_python():
     with pytest.warns(AuditWarning) as caught:
         recaudit.audit(frames["plays"], served, items=frames["items"][:4], users=users)
     first, second, third = (str(warning.message) for warning in caught)
-    assert first.startswith("Only 10.0% of the audited items") and second.startswith("Only 35.0% of the audited users")
+    assert first.startswith("Only 9.8% of the audited items") and second.startswith("Only 35.0% of the audited users")
     assert "the figures on providers and attributes describe" in first
-    assert third.startswith("1 of the 2 entries of “served”")
+    assert third.startswith("1 of the 2 slots of “served”")
 
 
 def test_with_no_providers_in_it_a_poor_item_table_limits_only_the_attributes(put):

@@ -39,7 +39,9 @@ def test_the_loop_is_a_plain_loop_and_round_1_is_the_audit(small):
         seed = round_seed(0) if number == 1 else round_seed(0, 1, number)
         shown = als.fit_als(Als(**ALS), plays, seed).recommend(plays, 10, True, seed)
         row = measures["rounds"].iloc[number - 1]
-        assert row[["artist_gini", "artist_coverage", "item_coverage"]].to_dict() == spread(small, shown)
+        assert (
+            row[["artist_gini", "artist_coverage", "item_coverage"]].to_dict().items() <= spread(small, shown).items()
+        )
         tracked = measures["tracked"].query("round == @number")
         assert tracked["users_reached"].tolist() == [np.sum(shown.items == item) for item in top]
         added = np.zeros(plays.shape, np.float32)

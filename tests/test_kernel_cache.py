@@ -6,9 +6,11 @@ import sys
 
 SCRIPT = """
 import numpy as np
+from recaudit.data.grouping import Grouping
 from recaudit.measures import concentration
 from recaudit import Slates
-reach = concentration.users_reached(Slates(np.arange(4), np.arange(3)), np.array([0, 0, 1]), 2)
+groups = Grouping.of("ab", np.array([0, 0, 1]))
+reach = concentration.users_reached(Slates(np.arange(4), np.arange(3)), groups.membership)
 print(reach, len(concentration._users_reached.stats.cache_misses))
 """
 

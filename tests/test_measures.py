@@ -29,7 +29,7 @@ def alone(request):
 @pytest.fixture(scope="module")
 def shown(described):
     slates = logs.lists(*lists_of(ALS, described))
-    return slates.where(slates.places <= slates.rows % 11)
+    return replace(slates, clicks=slates.places % 3 == 0).where(slates.places <= slates.rows % 11)
 
 
 def figures(measured):
@@ -46,8 +46,7 @@ def test_it_gives_the_figures_that_it_has_words_for_and_changes_nothing(alone, d
 
 def test_a_slate_belongs_to_its_owner_and_not_to_its_row(alone, described, shown):
     """Each user's slate twice changes no share, mean or audience."""
-    twice = logs.lists(*(row for row in logs.rows(shown) for _ in range(2)))
-    twice = replace(twice, owners=np.repeat(np.arange(600), 2))
+    twice = shown.select(np.repeat(np.arange(600), 2))
     assert figures(alone(described, twice)) == pytest.approx(figures(alone(described, shown)), rel=1e-6)
 
 
@@ -106,7 +105,7 @@ def test_every_measure_is_the_same_in_the_audit_in_round_1_and_before_the_remedi
         return found.set_index(["measure", "grouping", "group"])["value"]
 
     audited = values("exposure_measures", recommender="als")
-    assert set(audited.index.get_level_values("measure")) == set(result["measures"]["measure"]) - {"top"}
+    assert set(audited.index.get_level_values("measure")) == set(result["measures"]["measure"]) - {"top", "click_pct"}
     assert audited.equals(values("feedback_measures", scenario="s", round=1, of="shown"))
     assert values("exposure_measures", recommender="unheard").equals(values("remedy_measures", strength=0))
 

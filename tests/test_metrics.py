@@ -43,7 +43,15 @@ def test_an_artist_reaches_a_user_once():
     items = pd.DataFrame({"item": list("abcde"), "artist": list("WWXYZ")})
     data = logs.dataset(logs.pairs(u="abcdef", v="a", w="a"), items)
     found = concentration.spread(data, logs.lists([0, 1], [0, 2], [1, 5]))
-    assert found == {"artist_gini": 0.625, "artist_coverage": 0.5, "item_coverage": 4 / 6}
+    assert found == pytest.approx(
+        {
+            "artist_gini": 0.625,
+            "artist_coverage": 0.5,
+            "item_coverage": 4 / 6,
+            "item_gini": 4 / 9,
+            "artist_slot_gini": 0.65,
+        }
+    )
 
 
 def test_miscalibration_by_hand():
@@ -197,11 +205,15 @@ def test_user_groups_are_means_over_their_members_and_small_ones_are_hidden():
     frames = logs.frames(200, 60)
     ids = frames["plays"]["user"].unique()
     users = pd.DataFrame(
-        {"user": ids, "plan": ["free"] * 120 + ["paid"] * 70 + ["staff"] * 10, "age": np.arange(200) % 50}
+        {
+            "user": ids,
+            "plan": ["free"] * 120 + ["paid"] * 70 + ["staff"] * 10,
+            "town": np.char.mod("t%d", np.arange(200) % 50),
+        }
     )
     lists = logs.served(**{user: ["s000", "s001"] for user in ids})
     groups = audit(**frames, lists=lists, users=users)["user_groups"].set_index("group")
-    assert groups.query("attribute == 'age'")["users"].to_dict() == {"(smaller groups)": 200}
+    assert groups.query("attribute == 'town'")["users"].to_dict() == {"(smaller groups)": 200}
     table = groups.query("attribute == 'plan'")
     assert table["users"].to_dict() == {"free": 120, "(smaller groups)": 80}
     assert table["includes"].tolist() == ["", "paid"]

@@ -1,14 +1,16 @@
-"""Four real logs, and excerpts of the Million Song Dataset. Skipped without RECAUDIT_TEST_DATA."""
+"""Six real logs, and excerpts of the Million Song Dataset. Skipped without RECAUDIT_TEST_DATA."""
 
 import numpy as np
 import pandas as pd
 import pytest
+import recaudit
 import yaml
 from recaudit import Audit
 from recaudit.config.dataset import Published
 from recaudit.config.load import parse
 from recaudit.config.scenarios import loop_scenarios
 from recaudit.data.sources import taste_profile
+from recaudit.errors import AuditWarning
 from recaudit.recommenders.system import System
 
 from tests import logs, runs
@@ -158,3 +160,40 @@ def test_the_million_song_parsers_on_real_lines(real_data):
     with taste_profile._database(folder / "lastfm_tags.db") as database:
         joined = sorted(database.execute(query))
     assert sorted(taste_profile.read_track_tags(folder / "lastfm_tags.db").itertuples(index=False, name=None)) == joined
+
+
+@pytest.fixture
+def beside_the_data(real_data, tmp_path, monkeypatch):
+    (tmp_path / "resources").symlink_to(real_data)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.usefixtures("beside_the_data")
+def test_open_bandit_gives_the_counts_of_plain_pandas():
+    with pytest.warns(AuditWarning, match="more than a fifth"):
+        result = recaudit.audit("open-bandit.yaml")
+    figures = result["exposure_summary"][["slots", "days", "click_pct", "item_gini", "artist_slot_gini"]].to_numpy()
+    expected = [[10_000, 7, 0.46, 0.0408, 0.3497], [10_000, 7, 0.69, 0.6514, 0.5772]]
+    assert figures == pytest.approx(np.array(expected), abs=5e-5)
+    days = result["exposure_periods"].query("measure == 'item_gini'").groupby("recommender")["value"]
+    assert [*days.min(), *days.max()] == pytest.approx([0.661, 0.077, 0.743, 0.107], abs=5e-4)
+    row = result["comparisons"].query("group.str.startswith('0e077f')").iloc[0]
+    assert (row["value"], row["against_value"], row["over"]) == (pytest.approx(21.2), pytest.approx(5.68), "days")
+    assert result["checks"]["passed"].tolist() == [True, False]
+
+
+@pytest.mark.usefixtures("beside_the_data")
+def test_ebnerd_keeps_its_new_articles():
+    with pytest.warns(AuditWarning, match="9,958 of the 10,848 slots"):
+        result = recaudit.audit("ebnerd.yaml")
+    row = result["exposure_summary"].iloc[0]
+    assert row[["slates", "users_with_list", "slots", "history"]].tolist() == [1046, 38, 10_848, "earlier"]
+    assert (len(result.data.items), result.slates["live"].clicks.sum()) == (3376, 1047)
+    assert [row["item_gini"], 3376 * row["item_coverage"]] == pytest.approx([0.7704, 1403], abs=5e-5)
+
+
+@pytest.mark.slow
+def test_on_ml_100k_the_future_is_harder_than_a_random_split(real_data):
+    config = {"recommenders": {"als": {"kind": "als"}}, "fits": 1, "accuracy": {"split": "time"}}
+    row = recaudit.audit(real_data / "ml-100k/ml-100k.inter", **config)["accuracy"].iloc[0]
+    assert (row["users"], row["ndcg"]) == (109, pytest.approx(0.19, abs=0.02))

@@ -122,10 +122,10 @@ def slots(lists, **config):
     return tables, tables["artist_exposure"].set_index("artist")["users_reached"].sort_index().tolist()
 
 
-def test_served_lists_are_cut_to_k_before_unknown_items_go():
+def test_served_lists_are_cut_to_k_and_new_users_and_items_count():
     tables, reached = slots(logs.served(u1="xab", u2="cda", stranger="a"), k=2)
-    assert reached == [1, 0, 1, 1]
-    assert tables["list_funnel"]["rows"].tolist() == [7, 5, 4, 3]
+    assert reached == [2, 0, 1, 1, 1]
+    assert tables["list_funnel"]["rows"].tolist() == [7, 5, 4, 4, 5]
     assert tables["exposure_summary"]["users_without_list"].item() == 1
 
 
@@ -241,7 +241,7 @@ def test_both_sides_of_a_models_remedies_are_of_lists_without_heard_items():
 
 
 def test_the_share_of_heard_items_by_hand():
-    assert slots(logs.served(u1="acd", u2="bx", stranger="a"))[0]["exposure_summary"]["heard_pct"].item() == 40
+    assert slots(logs.served(u1="acd", u2="bx", stranger="a"))[0]["exposure_summary"]["heard_pct"].item() == 100 / 3
 
 
 def test_it_counts_the_slots_of_a_re_ranked_list_and_not_its_candidates():

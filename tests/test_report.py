@@ -136,7 +136,7 @@ def test_the_page_warns_of_a_poor_join_and_counts_providers_with_no_plays():
     with pytest.warns(AuditWarning):
         text = sentences(dropped, recaudit.audit(logs.pairs(u1="ab", u2="bc"), items=items))
     assert text.startswith("Only 33.3% of the audited items, with 25.0% of the rows, are in the item table")
-    assert "3 items that nobody has played, and with them 1 more artists" in text
+    assert "3 items that were neither played nor served, and with them 1 more artists" in text
 
 
 def test_a_loop_with_too_few_users_for_any_style_still_gets_its_tables():

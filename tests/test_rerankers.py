@@ -54,9 +54,13 @@ def test_the_threads_change_nothing(candidates, small, method, monkeypatch):
 
 
 def test_served_candidates_keep_their_slots_and_may_hold_new_releases(small, method):
-    new = small.plays.shape[1]
+    new, lists = (
+        small.plays.shape[1],
+        {"live": {"kind": "lists", "path": Given("l", logs.served(**{"listener-0000": ["new", "s000"]}))}},
+    )
+    data = logs.dataset(**logs.frames(), time="none", recommenders=lists)
     served = Slates.from_pairs([0] * 4, [new, 0, 60, 1], 600, np.array([1, 2, 4, 11]))
-    found = reranked(served, small, method, 0.1)
+    found = reranked(served, data, method, 0.1)
     assert found.ranks.tolist() == [1, 2, 4] and new in found.items
 
 

@@ -1,9 +1,12 @@
 """The stand-in: tuned on the log, and free of the counts' unit."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from recaudit import audit
+from recaudit.config.config import Accuracy
 from recaudit.measures.accuracy import split
 from recaudit.recommenders.als import tuning
 from recaudit.recommenders.als.tuning import Point, climb, tune
@@ -37,7 +40,7 @@ def test_tuning_never_sees_the_items_of_the_accuracy_test(small, monkeypatch):
     seen, fit, score = [], tuning.fit_als, tuning.recall_and_ndcg
     monkeypatch.setattr(tuning, "fit_als", lambda m, plays, seed: seen.append(plays) or fit(m, plays, seed))
     monkeypatch.setattr(tuning, "recall_and_ndcg", lambda lists, rows, k: seen.append(rows) or score(lists, rows, k))
-    tune(Als(factors=8), small.log.plays, 0.3, 7)
+    tune(Als(factors=8), small.log, Accuracy(held_out=0.3), 7)
     hidden = split(small.log.plays, 0.3, 7)[1]
     assert len(seen) >= 14 and not any((plays * hidden).nnz for plays in seen)
     assert not (seen[0] * seen[1]).nnz and (seen[0] + seen[1] + hidden != small.log.plays).nnz == 0
@@ -45,18 +48,18 @@ def test_tuning_never_sees_the_items_of_the_accuracy_test(small, monkeypatch):
 
 @pytest.mark.parametrize(("given", "free"), [({"alpha": 3}, "regularization"), ({"regularization": 7}, "alpha")])
 def test_only_what_is_left_open_is_tuned(small, given, free):
-    found = tune(Als(factors=8, **given), small.log.plays, 0.2, 0)
+    found = tune(Als(factors=8, **given), small.log, Accuracy(), 0)
     assert found.settled.items() >= given.items() and found.trials[free].is_unique and len(found.trials) >= 3
     assert found.trials.query("chosen")[free].item() == found.settled[free]
 
 
 def test_with_both_set_only_the_unit_is_found(small):
-    found = tune(Als(alpha=3, regularization=7), 5 * small.log.plays, 0.2, 0)
+    found = tune(Als(alpha=3, regularization=7), replace(small.log, plays=5 * small.plays), Accuracy(), 0)
     assert found.settled == {"typical_plays": 5} and found.trials.empty
 
 
 def test_the_accuracy_test_can_be_turned_off_without_changing_the_model(small):
-    with_test, without = (tune(Als(factors=8), small.log.plays, part, 0) for part in (0.2, 0))
+    with_test, without = (tune(Als(factors=8), small.log, Accuracy(held_out=part), 0) for part in (0.2, 0))
     pd.testing.assert_frame_equal(with_test.trials, without.trials)
 
 

@@ -63,11 +63,20 @@ class Audit:
 
     def filter_plays(self, folder: Path) -> tuple[Log, Filtering]:
         """Rows become a matrix of users × items. From here on, an id is a row or a column of it."""
-        from recaudit.data.log import build_log
+        from recaudit.data.log import build_log, no_plays
         from recaudit.data.sources import module_of
 
         source = self.config.dataset
+        if source.source == "files" and source.interactions is None:
+            return no_plays()
         return build_log(module_of(source.source).interactions(source, folder), self.config.filter)
+
+    def read_lists(self, system: System, log: Log) -> Saved:
+        """What a live system served becomes slates. Users and items that only they hold will widen the log."""
+        from recaudit.data.tables.lists import read_impressions
+
+        file: Any = system.settings
+        return read_impressions(file, f"recommenders.{system.name}", log, self.config.k, self.config.seed).save()
 
     def join_catalogue(self, folder: Path, log: Log, filtering: Filtering) -> tuple[Catalogue, DataFrame]:
         """Each item gets its artist, title, tags and attributes. The funnel counts what each step has lost."""
@@ -84,9 +93,7 @@ class Audit:
         from recaudit.data.users import join_users
 
         source = self.config.dataset
-        return join_users(
-            source.users if source.source == "files" else None, log, filtering, catalogue.artist_of, funnel
-        )
+        return join_users(source.users if source.source == "files" else None, log, filtering, catalogue.credit, funnel)
 
     def find_tastes(self, log: Log, catalogue: Catalogue) -> Tastes:
         """Chooses the styles, and measures each user's taste for them."""
@@ -103,13 +110,13 @@ class Audit:
 
     def tune(self, system: System, data: Dataset) -> Tuning:
         """Chooses the settings that the config leaves open."""
-        return system.settings.tune(data, self.config.accuracy.held_out, self.config.seed)
+        return system.settings.tune(data.heard, self.config.accuracy, self.config.seed)
 
     def train(self, system: System, data: Dataset, numbers: range) -> Iterator[tuple[int, Saved]]:
         """The fits to the audited log, each from its own seed. All later stages share them."""
         can_be_saved = True
         for number in self.progress(numbers, f"fits of {system.name}"):
-            saved = system.nth_fit(data, self.config.seed, number).save() if can_be_saved else {}
+            saved = system.nth_fit(data.heard, self.config.seed, number).save() if can_be_saved else {}
             can_be_saved = bool(saved)
             yield number, saved
 
@@ -119,22 +126,23 @@ class Audit:
 
         write_factors(path, fit, log)
 
-    def recommend(self, system: System, data: Dataset, number: int = 1) -> tuple[Slates, DataFrame | None]:
-        """Every user's list, under one fit.
-
-        Lists that were served also lose their items from outside the log, and have a table of what each step left.
-        """
+    def recommend(self, system: System, data: Dataset, number: int = 1) -> dict[str, Slates]:
+        """Every user's list under one fit, or the slates that were served. Each arm is named `<name>.<value>`."""
         from recaudit.compute.seeds import round_seed
 
-        k, model = self.config.k, system.nth_fit(data, self.config.seed, number)
-        slates = system.serve(model, data, k, round_seed(self.config.seed, number))
-        return slates.among(data.plays.shape[1]), model.funnel(system.depth(k))
+        known = system.view(data)
+        model = system.nth_fit(known, self.config.seed, number)
+        arms = model.record() or {"": system.serve(model, known, self.config.k, round_seed(self.config.seed, number))}
+        return {
+            f"{system.name}.{arm}" if arm else system.name: its.for_all(len(data.log.users))
+            for arm, its in arms.items()
+        }
 
     def refit(self, system: System, data: Dataset) -> np.ndarray:
         """The slots that each item gets under each other fit. Who gains most under one fit can be chance."""
         import numpy as np
 
-        others = (self.recommend(system, data, number)[0] for number in range(2, self.config.fits + 1))
+        others = (self.recommend(system, data, number)[system.name] for number in range(2, self.config.fits + 1))
         return np.array([np.bincount(slates.items, minlength=data.plays.shape[1]) for slates in others])
 
     # From Slates to tables
@@ -142,9 +150,10 @@ class Audit:
     def measure_exposure(
         self,
         data: Dataset,
-        shown: Mapping[str, tuple[Slates, DataFrame | None]],
+        shown: Mapping[str, Slates],
         refits: Mapping[str, np.ndarray],
         trials: Mapping[str, DataFrame],
+        funnels: Mapping[str, DataFrame],
     ) -> Tables:
         """Who is shown how much, and who bears it. The arguments are by recommender."""
         from recaudit.compute.tabular import stacked
@@ -153,15 +162,25 @@ class Audit:
 
         config = self.config
         study = Exposure(data, Collector(config.measures), config.findings, config.tag_counting, config.seed)
-        tables = study.tables({name: slates for name, (slates, _) in shown.items()}, refits)
-        funnels = {name: funnel for name, (_, funnel) in shown.items() if funnel is not None}
+        tables = study.tables(shown, refits)
         return tables | {"list_funnel": stacked(funnels, "recommender"), "tuning": stacked(trials, "recommender")}
+
+    def observe(self, data: Dataset, shown: Mapping[str, Slates], served: list[str]) -> Tables:
+        """Systems against each other, each period, and what was shown beside what people chose."""
+        from recaudit.measures.collector import Collector
+        from recaudit.studies.observed.estimates import Estimator
+        from recaudit.studies.observed.tables import period_tables, system_tables
+
+        config = self.config
+        estimator = Estimator(data, Collector(config.measures), config.seed)
+        tables = system_tables(estimator, shown, served, config.compare.against, config.findings)
+        return tables | period_tables(estimator, shown, config.period, config.compare, config.findings)
 
     def test_accuracy(self, alike: list[System], data: Dataset, rivals: Mapping[str, System]) -> tuple[Tables, Saved]:
         """One fit without some of each user's items, and each of these systems' rows of the table `accuracy`."""
         from recaudit.studies.accuracy import HeldOut
 
-        held_out = HeldOut(alike[0], data, self.config.accuracy.held_out, self.config.seed)
+        held_out = HeldOut(alike[0], data, self.config.accuracy, self.config.seed)
         saved = held_out.model.save()
         return {system.name: held_out.score(system, self.config.k, rivals) for system in alike}, saved
 
@@ -177,7 +196,7 @@ class Audit:
         from recaudit.studies.remedies import remedy_tables
 
         config = self.config
-        held_out = HeldOut(system, data, config.accuracy.held_out, config.seed, held_out_fit)
+        held_out = HeldOut(system, data, config.accuracy, config.seed, held_out_fit)
         return remedy_tables(system, data, held_out, config.remedies, Collector(config.measures), config.k, config.seed)
 
     # Users respond, and their plays join the log
@@ -191,7 +210,7 @@ class Audit:
 
         steps = self.progress(rounds, f"rounds of {next(iter(runs))}, replicate {replicate}")
         return run_rounds(
-            runs, system, data, Collector(self.config.measures), self.config.seed, replicate, steps, taken
+            runs, system, data.heard, Collector(self.config.measures), self.config.seed, replicate, steps, taken
         )
 
     def gather_rounds(
@@ -206,7 +225,7 @@ class Audit:
         """New users follow several fits of the model, blindly or by taste."""
         from recaudit.studies.walks.tables import walk_tables
 
-        return walk_tables(system, data, self.config.walks, self.config.k, self.config.findings, self.config.seed)
+        return walk_tables(system, data.heard, self.config.walks, self.config.k, self.config.findings, self.config.seed)
 
     # The agent-based model, which needs no Dataset
 
@@ -227,7 +246,12 @@ class Audit:
 
         return paradox_tables(worlds, populations, self.config.findings)
 
-    # From tables to the page
+    # From tables to verdicts, and to the page
+
+    def run_checks(self, tables: Mapping[str, DataFrame]) -> Tables:
+        from recaudit.studies.checks import verdicts
+
+        return {"checks": verdicts(self.config.checks, tables)}
 
     def write_report(self, tables: Mapping[str, DataFrame], page: Path, figures: Path | None = None) -> None:
         """With `figures`, each figure also goes into that folder."""
@@ -244,12 +268,18 @@ class Audit:
         forget_earlier_audits()
         plan = Plan(self.config)
         with self._step("reading"):
-            data, tables = self.read(plan)
-        systems, trials = self._fit(plan, data)
+            data, served, tables = self.read(plan)
+        systems, trials = self._fit(plan, data, served)
         with self._step("exposure"):
-            shown = {name: self.recommend(systems[name], data) for name in self.config.recommenders}
+            shown: dict[str, Slates] = {}
+            for name in self.config.recommenders:
+                shown |= self.recommend(systems[name], data)
             refits = {name: self.refit(systems[name], data) for name in plan.refitted}
-            tables |= self.measure_exposure(data, shown, refits, trials)
+            funnels = {name: served[plan.fitted_as(lists)]["funnel"] for name, lists in self.config.served.items()}
+            tables |= self.measure_exposure(data, shown, refits, trials, funnels)
+        if plan.observes:
+            with self._step("comparisons and periods"):
+                tables |= self.observe(data, shown, [name for name in shown if name.split(".")[0] in funnels])
         if plan.tested:
             tables |= self._accuracy_and_remedies(plan, data, systems)
         if plan.runs:
@@ -259,12 +289,16 @@ class Audit:
                 tables |= self.walk_new_users(systems[plan.walked], data)
         if plan.worlds:
             tables |= self._paradox(plan)
-        return Finished(data, {name: slates for name, (slates, _) in shown.items()}, tables)
+        if self.config.checks:
+            tables |= self.run_checks(tables)
+        return Finished(data, shown, tables)
 
-    def read(self, plan: Plan) -> tuple[Dataset, Tables]:
-        """The stages of the target `data`."""
+    def read(self, plan: Plan) -> tuple[Dataset, dict[str, Saved], Tables]:
+        """The stages of the target `data`. The second result is the served lists."""
         from recaudit.data.dataset import Dataset
+        from recaudit.data.impressions import widened
         from recaudit.data.sources.located import SourceFiles
+        from recaudit.recommenders.system import System
 
         with TemporaryDirectory() as scratch:
             files = SourceFiles(plan, synthetic=Path(scratch))
@@ -273,16 +307,19 @@ class Audit:
             if self.config.dataset.source == "synthetic":
                 self.synthesize(files.folder)
             log, filtering = self.filter_plays(files.folder)
+            served = {name: self.read_lists(System(name, plan.recommenders[name]), log) for name in plan.read}
+            log = widened(log, served.values())
             catalogue, funnel = self.join_catalogue(files.folder, log, filtering)
             attributes, funnel = self.join_users(log, filtering, catalogue, funnel)
             tastes, inputs = self.find_tastes(log, catalogue), self.checksum_inputs(files.by_table())
-        return Dataset(log, catalogue, tastes, attributes), {"data_funnel": funnel, "styles": tastes.table()} | inputs
+        tables = {"data_funnel": funnel, "styles": tastes.table()} | inputs
+        return Dataset(log, catalogue, tastes, attributes), served, tables
 
-    def _fit(self, plan: Plan, data: Dataset) -> tuple[dict[str, System], Tables]:
+    def _fit(self, plan: Plan, data: Dataset, served: Mapping[str, Saved]) -> tuple[dict[str, System], Tables]:
         from recaudit.recommenders.system import System
 
-        tunings, settled, fits = {}, {}, {}
-        for name in self.progress(plan.fitted, "fitting"):
+        tunings, settled, fits = {}, {}, {name: {1: lists} for name, lists in served.items()}
+        for name in self.progress([name for name in plan.fitted if name not in served], "fitting"):
             if (model := plan.recommenders[name]).needs_tuning:
                 settled[name], tunings[name] = self.tune(System(name, model), data)
             numbers = range(1, plan.fits.get(name, 0) + 1)

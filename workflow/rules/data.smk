@@ -67,10 +67,36 @@ rule filter_plays:
         "../scripts/filter_plays.py"
 
 
-rule join_catalogue:
-    """Join artists, titles, tags and attributes, and count what each step lost."""
+rule read_lists:
+    """Read what a live system served."""
     input:
         plays=results("work/log.zip"),
+        files=lambda w: list(map(str, sources.of(recommender(w)))),
+    output:
+        results("work/served/{recommender}/1-1.zip"),
+    log:
+        results("logs/read_lists-{recommender}.log"),
+    benchmark:
+        results("benchmarks/read_lists-{recommender}.tsv")
+    conda:
+        ENVIRONMENT
+    threads: lambda w: min(2, size.threads(w))
+    resources:
+        mem_mb=memory(lambda w: size.megabytes() + size.of_slots(per_slot=60)),
+        runtime=minutes(lambda w: size.of_slots(per_slot=1)),
+    params:
+        system=lambda w: uses.system(w.recommender, recommender(w)),
+        settings=uses.settings("k", "seed"),
+        code=uses.code("read_lists"),
+    script:
+        "../scripts/read_lists.py"
+
+
+rule join_catalogue:
+    """Join artists, titles, tags and attributes to what was heard or served, and count what each step lost."""
+    input:
+        plays=results("work/log.zip"),
+        served=[results(f"work/served/{name}/1-1.zip") for name in plan.read],
         files=source_files(sources.metadata),
     output:
         results("work/catalogue.zip"),

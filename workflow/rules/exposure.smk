@@ -3,6 +3,9 @@
 MEASURES = audit.measures.values()
 REMEDIED = plan.remedied and audit.recommenders[plan.remedied].model_copy(update={"rerank": None})
 TUNED = [name for name, model in audit.recommenders.items() if model.needs_tuning]
+LISTS = {name: results(f"recommendations/{name}.parquet") for name in audit.recommenders}
+SHOWN = [fits(audit.served[name], 1, 1)[0] if name in audit.served else file for name, file in LISTS.items()]
+SERVED = {name: uses.system(name, model) if model.is_served else None for name, model in audit.recommenders.items()}
 
 
 rule measure_exposure:
@@ -12,8 +15,7 @@ rule measure_exposure:
         catalogue=results("work/catalogue.zip"),
         tastes=results("work/tastes.zip"),
         users=results("work/users.zip"),
-        lists=[results(f"recommendations/{name}.parquet") for name in audit.recommenders],
-        funnels=[results(f"work/list-funnels/{name}.zip") for name in audit.recommenders],
+        shown=SHOWN,
         refits=[results(f"work/refits/{name}.zip") for name in plan.refitted],
         tunings=[tuning(audit.recommenders[name])[0] for name in TUNED],
     output:
@@ -29,15 +31,46 @@ rule measure_exposure:
         ENVIRONMENT
     threads: size.threads
     resources:
-        mem_mb=memory(lambda w: size.megabytes(gained=audit.k * len(audit.recommenders))),
-        runtime=minutes(lambda w: size.seconds(fits=len(audit.recommenders) * (1 + 20 * len(MEASURES)))),
+        mem_mb=memory(lambda w: size.megabytes(gained=audit.k * len(LISTS)) + size.of_slots(per_slot=50)),
+        runtime=minutes(lambda w: size.seconds(fits=len(LISTS) * (1 + 20 * len(MEASURES))) + size.of_slots(per_slot=2)),
     params:
         tuned=TUNED,
-        settings=uses.settings("measures", "tag_counting", "findings", "seed"),
+        served=SERVED,
+        settings=uses.settings("measures", "tag_counting", "findings", "k", "seed"),
         measures=uses.measures,
         code=uses.code("measure_exposure"),
     script:
         "../scripts/measure_exposure.py"
+
+
+rule observe:
+    """Systems against each other, each period, and what was shown beside what people chose."""
+    input:
+        plays=results("work/log.zip"),
+        catalogue=results("work/catalogue.zip"),
+        tastes=results("work/tastes.zip"),
+        users=results("work/users.zip"),
+        shown=SHOWN,
+    output:
+        tables("comparisons", "observed", "listening_origins"),
+        tables("exposure_periods", "exposure_trends", "period_comparisons"),
+    log:
+        results("logs/observe.log"),
+    benchmark:
+        results("benchmarks/observe.tsv")
+    conda:
+        ENVIRONMENT
+    threads: size.threads
+    resources:
+        mem_mb=memory(lambda w: size.megabytes(gained=audit.k * len(LISTS)) + size.of_slots(per_slot=50)),
+        runtime=minutes(lambda w: size.seconds(fits=len(LISTS) * (1 + 20 * len(MEASURES))) + size.of_slots(per_slot=2)),
+    params:
+        served=SERVED,
+        settings=uses.settings("measures", "period", "compare", "findings", "k", "seed"),
+        measures=uses.measures,
+        code=uses.code("observe"),
+    script:
+        "../scripts/observe.py"
 
 
 rule test_accuracy:
@@ -47,6 +80,7 @@ rule test_accuracy:
         unpack(lambda w: {f"fits_of_{kind}": fits(rival, 1, 1) for kind, rival in rivals(w).items()}),
         plays=results("work/log.zip"),
         tuning=lambda w: tuning(recommender(w)),
+        fits=lambda w: fits(recommender(w), 1, 1) if recommender(w).is_served else [],
     output:
         results("work/accuracy/{recommender}.zip"),
     log:
@@ -118,15 +152,18 @@ rule try_remedies:
         "../scripts/try_remedies.py"
 
 
+CHECKS = tables("checks") if audit.checks else []
 EXPOSURE = [
     *rules.measure_exposure.output,
+    *(rules.observe.output if plan.observes else []),
     *(rules.gather_accuracy.output if plan.tested else []),
     *(rules.try_remedies.output if plan.remedied else []),
     *(results(f"models/{name}.npz") for name, model in audit.recommenders.items() if model.has_factors),
-    *rules.measure_exposure.input.lists,
+    *(file for name, file in LISTS.items() if name not in audit.served or audit.served[name].may_be_plain),
 ]
 
 
 rule exposure:
     input:
         EXPOSURE,
+        CHECKS,

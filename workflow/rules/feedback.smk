@@ -65,6 +65,7 @@ rule walk_new_users:
     """New users follow several fits of the model, blindly or by taste."""
     input:
         plays=results("work/log.zip"),
+        catalogue=results("work/catalogue.zip"),
         tastes=results("work/tastes.zip"),
         tuning=lambda w: tuning(WALKED),
         fits=lambda w: fits(WALKED, 1, audit.walks.fits),

@@ -71,15 +71,14 @@ rule save_model:
 
 
 rule recommend:
-    """Make every user's list, or read the lists that were served."""
+    """Make every user's list, or cut the one that was served to k."""
     input:
         unpack(lambda w: catalogue_for(recommender(w)) | own_files(recommender(w))),
         plays=results("work/log.zip"),
         tuning=lambda w: tuning(recommender(w)),
         fits=lambda w: fits(recommender(w), 1, 1),
     output:
-        lists=results("recommendations/{recommender}.parquet"),
-        funnel=results("work/list-funnels/{recommender}.zip"),
+        results("recommendations/{recommender}.parquet"),
     log:
         results("logs/recommend-{recommender}.log"),
     benchmark:

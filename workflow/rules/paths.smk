@@ -17,7 +17,7 @@ def results(path: str) -> str:
     return f"results/{audit.name}/{path}"
 
 
-size = Size(results("work/log.zip"), sources.rows())
+size = Size(results("work/log.zip"), sources.rows(), sources.slots())
 
 
 def tables(*names: str) -> list[str]:
@@ -50,8 +50,10 @@ def tuning(model: Kind) -> list[str]:
 
 
 def fits(model: Kind, first: int, last: int) -> list[str]:
-    """The files that hold these of a model's fits."""
+    """The files that hold these of a model's fits, or its served lists."""
     name = plan.fitted_as(model)
+    if model.is_served:
+        return [results(f"work/served/{name}/1-1.zip")]
     files = stretches(results(f"work/fits/{name}"), plan.fits.get(name, 0), 5 if size.is_small else 1)
     return [file for file in files if first <= span_of(file)[-1] and span_of(file)[0] <= last]
 

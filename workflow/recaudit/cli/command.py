@@ -3,7 +3,7 @@
 import argparse
 import os
 import re
-import subprocess
+import runpy
 import sys
 from importlib.metadata import version
 from itertools import pairwise
@@ -13,22 +13,24 @@ from typing import Any
 import yaml
 
 from recaudit.cli.options import config_of, is_config, pipeline
+from recaudit.config.config import Config
 from recaudit.config.dataset import Files
 from recaudit.config.load import parse
 from recaudit.config.reference import commented_config
+from recaudit.config.tables import TableFile
 from recaudit.errors import AuditError
 from recaudit.jobs.flags import only_reads, refuse_touch
 from recaudit.jobs.guard import lock
-from recaudit.jobs.host import ON_WINDOWS
 from recaudit.storage.atomic import writing
 from recaudit.storage.results.folder import ResultsFolder, saved_settings
 from recaudit.storage.results.seals import RECORDS
 
+CHECK_FAILED = 3
 FILE_OPTIONS = {
     "items": "a table of each item's provider, title and attributes",
     "tags": "a table of each item's tags",
     "users": "a table of user attributes",
-    "lists": "what your system served (user, item, rank or score); audited beside ALS, each file by itself",
+    "lists": "what your system served (lists or impressions); each file by itself, beside ALS if there are plays",
 }
 
 
@@ -72,13 +74,14 @@ def _parser() -> argparse.ArgumentParser:
         "run",
         usage="recaudit run [FILE] [options] [Snakemake's targets and flags]",
         help="run an audit",
-        epilog="Anything else goes to Snakemake, such as the target `exposure`, --cores 4 or --dry-run.",
+        epilog="Anything else goes to Snakemake, such as the target `exposure`, --cores 4 or --dry-run. "
+        "The exit status is 3 if one of the config's checks fails.",
         allow_abbrev=False,
     )
     run.add_argument(
         "file",
         metavar="FILE",
-        help="the plays (a file, folder or quoted glob) or a .yaml config; with neither, the demo runs",
+        help="the plays (a file, folder or quoted glob) or a .yaml config; with neither and no --lists, the demo runs",
     )
     for option, meaning in FILE_OPTIONS.items():
         run.add_argument(f"--{option}", action="append", default=[], metavar="FILE", help=meaning)
@@ -111,8 +114,8 @@ def _run(options: argparse.Namespace, passed_on: list[str]) -> None:
     directory.mkdir(parents=True, exist_ok=True)
     os.chdir(directory)
     folder = ResultsFolder(Path("results", audit.name))
-    if isinstance(audit.dataset, Files) and not options.name and not is_config(options.file or ".yaml"):
-        _refuse_other_log(folder, audit.dataset.interactions.paths)
+    if not options.name and not is_config(options.file) and (own := _first_table(audit)):
+        _refuse_other_log(folder, own.paths)
     if only_reads(passed_on):
         with writing(used := RECORDS / f"{audit.name}.dry-run.yaml") as file:
             yaml.safe_dump(config, file, encoding="utf-8", allow_unicode=True, sort_keys=False)
@@ -130,10 +133,31 @@ def _run(options: argparse.Namespace, passed_on: list[str]) -> None:
         str(used),
         *([] if has_cores else ["--cores", "all"]),
     ]
-    command = [sys.executable, "-m", "snakemake", *passed_on, *ours]
-    if ON_WINDOWS:  # there, exec would neither wait nor quote
-        sys.exit(subprocess.call(command))
-    os.execv(sys.executable, command)
+    sys.argv = ["snakemake", *passed_on, *ours]
+    try:
+        runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
+    except SystemExit as end:
+        if end.code:
+            raise
+    if audit.checks and not only_reads(passed_on):
+        _sign_off(folder.root / "tables" / "checks.parquet")
+
+
+def _sign_off(table: Path) -> None:
+    """Also where nothing had to be run again. Verdicts that the run has not made do not pass."""
+    import pandas as pd
+
+    from recaudit.studies.checks import failures
+
+    if not table.exists():
+        print(
+            "recaudit: the checks were not run. They are part of the targets all, report and exposure.", file=sys.stderr
+        )
+        sys.exit(CHECK_FAILED)
+    failed = failures(checks := pd.read_parquet(table))
+    for sentence in [*failed, f"{len(checks) - len(failed)} of {len(checks)} checks passed."]:
+        print(f"recaudit: {sentence}", file=sys.stderr)
+    sys.exit(CHECK_FAILED if failed else 0)
 
 
 def _refuse_strays(passed_on: list[str]) -> None:
@@ -150,10 +174,19 @@ def _refuse_strays(passed_on: list[str]) -> None:
             )
 
 
+def _first_table(audit: Config) -> TableFile | None:
+    """The one that the audit is named after."""
+    return (
+        (audit.dataset.interactions or next(iter(audit.served.values()))) if isinstance(audit.dataset, Files) else None
+    )
+
+
 def _refuse_other_log(folder: ResultsFolder, plays: list[str]) -> None:
     """`2023/plays.csv` and `2024/plays.csv` get the same name, but one must not replace the other's results."""
     if folder.config.exists() and any(folder.root.glob("tables/exposure_summary.*")):
         match saved_settings(folder.config):
+            case {"dataset": {"interactions": None}, "recommenders": dict(lists)}:
+                earlier = str(next(iter(lists.values())).get("path"))
             case {"dataset": {"interactions": {"path": str(log)}} | {"source": str(log)}}:
                 earlier = log
             case {"dataset": {"interactions": {"path": list(parts)}}}:

@@ -31,7 +31,10 @@ def config_of(options: argparse.Namespace) -> dict[str, Any]:
         return file if options.directory is None else str(Path(file).absolute())
 
     assignments: list[Assignment] = []
-    if not options.file or is_config(options.file):
+    config: dict[str, Any]
+    if options.lists and not options.file:
+        config = {"name": _name_of(options.lists[0]), "dataset": {"source": "files"}, "paradox": {"worlds": 0}}
+    elif not options.file or is_config(options.file):
         config = read_config(options.file)
     else:
         files_in([options.file])
@@ -41,7 +44,7 @@ def config_of(options: argparse.Namespace) -> dict[str, Any]:
         if files := [path(file) for file in dict.fromkeys(getattr(options, part))]:
             assignments.append((f"dataset.{part}.path", files if len(files) > 1 else files[0]))
     if served := _named_lists(options.lists):
-        usual = config.get("recommenders") or deepcopy(USUAL_RECOMMENDERS)
+        usual = config.get("recommenders") or (deepcopy(USUAL_RECOMMENDERS) if options.file else {})
         config["recommenders"] = {name: {} for name in served} | usual
         for name, file in served.items():
             assignments += [(f"recommenders.{name}.kind", "lists"), (f"recommenders.{name}.path", path(file))]

@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 from recaudit.config.config import Findings
 
 MIN_GROUP = 30  # no figure is reported for fewer users
+MIN_DAYS = 5  # without user ids, nothing is judged on fewer days
 TOO_FEW = "too few users"
 
 Range = tuple[float, float]  # the values that a measure can take; its interval is cut to them
@@ -53,6 +54,12 @@ def mean_interval(values: np.ndarray, name: str, within: Range, tests: int | Non
     mean = values.mean(dtype=np.float64) if len(values) else np.nan
     error = values.std(ddof=1, dtype=np.float64) / np.sqrt(len(values)) if len(values) > 1 else np.nan
     return interval(name, mean, error, len(values), within, tests)
+
+
+def ratio_terms(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """One term per user, whose mean is Σ sums / Σ counts and which vary as the delta method has it for that ratio."""
+    ratio = sums.sum(dtype=np.float64) / max(counts.sum(), 1)
+    return ratio + (sums - ratio * counts) * (len(counts) / max(counts.sum(), 1))
 
 
 def summarise(

@@ -8,10 +8,13 @@ from recaudit.config.base import Name, Settings, Sweep
 from recaudit.config.code import Code, is_code
 from recaudit.config.dataset import THRESHOLDS, Files, Filter, Source, Styles
 from recaudit.config.feedback import Feedback, Scenario, Walks
+from recaudit.config.live import Check, Compare
 from recaudit.config.paradox import Paradox
 from recaudit.config.remedies import Remedies
+from recaudit.config.tables import AUTO
 from recaudit.errors import nearest
 from recaudit.recommenders.kinds import Recommender
+from recaudit.recommenders.kinds.lists import Served
 
 USUAL_RECOMMENDERS: dict[str, Any] = {"als": {"kind": "als"}, "als-unheard": {"kind": "als", "repeats": False}}
 
@@ -40,10 +43,12 @@ class Accuracy(Settings):
 
     held_out: float = Field(default=0.2, ge=0, lt=1)
     """The fraction of each user's items that is hidden from that fit. 0 leaves out accuracy and remedies."""
+    split: Literal["random", "time"] = "random"
+    """`time` hides that fraction of all plays, the latest, so that the fit has seen nothing of the future."""
 
 
 class Config(Settings):
-    """Only `dataset` is required."""
+    """Only `dataset` is required, or else a recommender of `kind: lists`."""
 
     name: Name = "audit"
     """Results go to `results/<name>/`. Default: the source's name, or `audit` for `files`."""
@@ -58,7 +63,7 @@ class Config(Settings):
     tag_counting: TagCounting = TagCounting()
     """How tags are counted."""
     k: int = Field(default=10, ge=1, le=1000)
-    """The length of a list."""
+    """The length of a list. A log of impressions is cut to it only if it is set."""
     recommenders: dict[Name, Recommender] = Field(default=USUAL_RECOMMENDERS, min_length=1, validate_default=True)
     """The systems under audit, by name. Default: `als`, and `als-unheard` with `repeats: false`. Either name
     with no `kind` changes that one and keeps the other. A bare Python file is of `kind: python`."""
@@ -66,6 +71,13 @@ class Config(Settings):
     """Fits of each model, from different seeds, that must agree on a gain or a loss, and on who gets nothing."""
     measures: dict[Name, Code] = {}
     """Your own measures, by name. Each is taken of every recommender, remedy and round."""
+    period: Literal["day", "week", "month"] | None = None
+    """Each measure is also taken per period, of impressions and of plays. Default, for impressions with times: days
+    up to two months, weeks up to a year, and then months."""
+    compare: Compare = Compare()
+    """Systems and periods against each other."""
+    checks: list[Check] = []
+    """Rules for a sign-off. If one fails, all outputs are still written, and `recaudit run` exits with 3."""
     accuracy: Accuracy = Accuracy()
     """The held-out test."""
     remedies: Remedies = Remedies()
@@ -84,6 +96,22 @@ class Config(Settings):
     @property
     def has_tags(self) -> bool:
         return not isinstance(self.dataset, Files) or self.dataset.tags is not None
+
+    @property
+    def has_plays(self) -> bool:
+        return not isinstance(self.dataset, Files) or self.dataset.interactions is not None
+
+    @property
+    def served(self) -> dict[str, Served]:
+        return {name: model for name, model in self.recommenders.items() if isinstance(model, Served)}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lists_can_stand_alone(cls, given: Any) -> Any:
+        models = given.get("recommenders") if isinstance(given, dict) else None
+        if isinstance(models, dict) and any(isinstance(m, dict) and m.get("kind") == "lists" for m in models.values()):
+            return {"dataset": {"source": "files"}} | given
+        return given
 
     @field_validator("recommenders", mode="before")
     @classmethod
@@ -115,8 +143,22 @@ class Config(Settings):
         if self.walks.recommender not in (None, *plain_als):
             raise ValueError("walks.recommender must name a recommender of kind als with no re-ranker")
         self.walks.recommender = self.walks.recommender or next(iter(plain_als), None)
+        self._complete_live()
         self._check_references()
         return self
+
+    def _complete_live(self) -> None:
+        """What is settled here stays so in the saved config, in which every key is set."""
+        for lists in self.served.values():
+            if "k" in self.model_fields_set and "whole" not in lists.model_fields_set:
+                lists.whole = False
+        are_periods = self.period or self.compare.period or self.compare.against_period
+        are_timed = any(lists.is_declared_a_log for lists in self.served.values())
+        plays = self.dataset.interactions if isinstance(self.dataset, Files) else None
+        if plays and plays.time is None and (are_periods or are_timed or self.accuracy.split == "time"):
+            plays.time = AUTO
+        if not self.has_plays:
+            self.accuracy.held_out = 0
 
     def _check_references(self) -> None:
         uses = {"remedies": self.remedies.recommender}
@@ -126,6 +168,13 @@ class Config(Settings):
             for place, name in uses.items()
             if name is not None and name not in self.recommenders
         ]
+        if not self.has_plays and (needy := [n for n, m in self.recommenders.items() if m.is_testable or m.rerank]):
+            problems.append(f"dataset.interactions: this key is required, since '{needy[0]}' needs plays.")
+        if self.compare.against is not None:
+            name, dot, _ = self.compare.against.partition(".")
+            if name not in self.recommenders or bool(dot) != bool(name in self.served and self.served[name].by):
+                known = [f"{n}.<value>" if n in self.served and self.served[n].by else n for n in self.recommenders]
+                problems.append(f"compare.against: there is no '{self.compare.against}'. Valid: {', '.join(known)}.")
         remedied = self.recommenders.get(self.remedies.recommender or "")
         if remedied and not remedied.is_testable:
             problems.append("remedies.recommender: served lists need `outcomes`, or the cost is unknown")

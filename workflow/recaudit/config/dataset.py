@@ -12,8 +12,8 @@ class Files(Settings):
     """`source: files`: your own log."""
 
     source: Literal["files"]
-    interactions: InteractionsFile
-    """Who played what."""
+    interactions: InteractionsFile | None = None
+    """Who played what. Without it, only served lists can be audited, and they have no baseline."""
     items: ItemsFile | None = None
     """Providers, titles and attributes."""
     tags: TagsFile | None = None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from recaudit.config.code import Code
 from recaudit.config.config import Config
+from recaudit.config.live import Compare
 from recaudit.config.scenarios import RIVALS, loop_scenarios, paradox_scenarios, tested_for_accuracy
 from recaudit.recommenders.kind import Kind
 
@@ -31,7 +32,11 @@ class Plan:
         self.recommenders |= {f"{kind}.rival": rival for kind, rival in self.rivals.items()}
         self._first = {model.fit_key: name for name, model in reversed(self.recommenders.items())}
         self.fitted = [name for name, model in self.recommenders.items() if self.fitted_as(model) == name]
+        self.read = [name for name in self.fitted if self.recommenders[name].is_served]
         self.fits = self._count_fits()
+        plays = getattr(config.dataset, "interactions", None)
+        is_asked = config.period or config.compare != Compare() or (plays and plays.origin is not None)
+        self.observes = bool(config.served or is_asked)
         # Those that share a held-out fit, and the scenarios that share every round's fit: by the first of each.
         self.tested_together = _together((name, model.fit_key) for name, model in self.tested.items())
         self.run_together = _together((name, planned.run.training_key) for name, planned in self.runs.items())

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from recaudit.config import dataset, feedback, paradox, remedies, tables
+from recaudit.config import dataset, feedback, live, paradox, remedies, tables
 from recaudit.config.base import Sweep
 from recaudit.config.code import Code
 from recaudit.config.config import Accuracy, Config, Findings, TagCounting
@@ -38,6 +38,8 @@ PLACES: dict[type[BaseModel], str] = {
     **{kind: f"`kind: {name}`" for name, kind in KINDS.items()},
     remedies.Rerank: "`recommenders.<name>.rerank`",
     Code: "A plug-in",
+    live.Compare: "`compare`",
+    live.Check: "Each of `checks`",
     Accuracy: "`accuracy`",
     remedies.Remedies: "`remedies`",
     feedback.Feedback: "`feedback`",
@@ -64,6 +66,7 @@ demo. Unknown keys are errors, all shown at once before any job runs. Relative p
 | `taste-profile-as-published.yaml` | The same with those links, since the paper mentions no such step |
 | `lastfm-2k.yaml`, `movielens-small.yaml` | Both papers joined on real data, with the tuned model and the paper's |
 | `ml-100k.yaml`, `lfm2b-sample.yaml` | The same on two logs that you fetch yourself |
+| `open-bandit.yaml`, `ebnerd.yaml` | Two [live systems](../docs/live.md), from their logs of impressions |
 | `sensitivity.yaml` | The loop on Last.fm 2K under other settings |
 | `paradox-map.yaml` | Where the paradox holds; use the target `paradox`, or `all` for the figure |
 """
@@ -81,6 +84,7 @@ recommenders:
   als: {kind: als}
   als-unheard: {kind: als, repeats: false}
   # live: {kind: lists, path: served.csv}  # what your system served: user, item, rank or score
+  # test: {kind: lists, path: impressions/, request: request_id, time: shown_at, click: clicked, by: arm}
   # mine: {kind: python, path: mine.py}    # a class Recommender with fit(plays, seed) and scores(users)
 paradox: {worlds: 0}  # 100 adds the agent-based model, which does not use your data
 """

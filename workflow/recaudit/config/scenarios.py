@@ -69,7 +69,8 @@ def loop_scenarios(config: Config) -> dict[str, Planned]:
 def tested_for_accuracy(config: Config) -> dict[str, Recommender]:
     """The recommenders whose accuracy can be known, and the rivals to hold them against."""
     tested = {name: m for name, m in config.recommenders.items() if m.is_testable}
-    if not config.accuracy.held_out:
+    are_logs = [name in config.served and not config.served[name].may_be_plain for name in config.recommenders]
+    if not config.accuracy.held_out or all(are_logs):
         return {}
     for kind, rival in RIVALS.items():
         if rival_name(tested, kind) is None:

@@ -1,9 +1,10 @@
 """How to read one of the user's tables."""
 
 import codecs
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from recaudit.config.base import Settings
 from recaudit.config.given import Given, PathOrGiven
@@ -13,6 +14,13 @@ Key = Column | Annotated[list[Column], Field(min_length=1)]
 SPACES = "spaces"  # as a delimiter: any run of spaces and tabs
 ALL = "all"  # in `keep`: the column leaves out no row
 EACH_ROW = "row"  # as `once_per`: no row is a copy
+AUTO = "auto"  # as `time`: the column that holds times, if there is one
+Day = Annotated[str, BeforeValidator(lambda day: str(day) if isinstance(day, date) else day)]  # as YAML reads it
+Bins = (
+    Literal["none"]
+    | Annotated[int, Field(ge=2, le=100)]
+    | Annotated[list[Annotated[float | Day, Field(union_mode="left_to_right")]], Field(min_length=1)]
+)
 
 
 class Between(Settings):
@@ -45,6 +53,8 @@ class TableFile(Settings):
     """`true`: a backslash makes the quote or delimiter after it text. Found unasked if quotes pair up only so."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. Needed only where a number such as 1,234 could be read in two ways."""
+    day_first: bool | None = None
+    """Whether 01/02/2024 is in February. The run asks if no date shows it."""
     keep: dict[str, Literal["all"] | list[str] | Between] = {}
     """Only these rows, as in `{event: [play], rating: {at_least: 4}}`. `all` says that a column leaves none out."""
     bad_rows: Literal["stop", "skip"] = "stop"
@@ -122,9 +132,12 @@ class InteractionsFile(UserItemFile):
     """Rows that agree in the user, the item and these columns are copies, and only the greatest counts. `row`: all
     rows add up. The run asks if they look like copies."""
     time: Column | None = None
-    """The column of times, by which plug-ins get the events in order. `none`: the rows are in that order."""
-    day_first: bool | None = None
-    """Whether 01/02/2024 is in February. The run asks if no date shows it."""
+    """The column of times. `none`: the rows are in order. `auto` looks for it, and is the default where a `period`,
+    a split by time or a log of impressions needs it."""
+    origin: Column | None = None
+    """The column that says what led to each play, such as a search or a recommendation."""
+    origins: dict[str, Literal["search", "recommendation", "other"]] = {}
+    """What its values mean, as in `{home: recommendation}`. The run asks about those that it does not know."""
 
 
 class DescribingFile(TableFile):
@@ -132,8 +145,13 @@ class DescribingFile(TableFile):
 
     attributes: list[Column] | None = None
     """Columns to group by. Unasked: each other column with 2 to 300 values that repeat, and one value for each id."""
-    several: Literal["first", "whole"] | None = None
-    """Where a cell seems to name several providers or values: take the first, or the whole cell as one name."""
+    several: Literal["share", "first", "whole"] | None = None
+    """Where an item seems to have several providers or values: they share its credit, the first takes it, or the whole
+    cell is one name. An array of providers is shared unasked. A user can have only one value."""
+    bins: dict[str, Bins] = {}
+    """Groups of numbers or dates, by column: where each but the first starts, as in `{age: [18, 30, 50]}`; a number of
+    quantiles; or `none`. Unasked, dates and columns such as age, year and price get quartiles, if they have over 12
+    values."""
 
 
 class ItemsFile(DescribingFile):

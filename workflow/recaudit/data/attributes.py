@@ -23,7 +23,7 @@ class Attributes:
     named_in: str = ""  # the file and setting, if the user chose the columns
 
     def at(self, rows: np.ndarray, user_ids: pd.Index) -> tuple[pd.DataFrame, str]:
-        """The values in these rows, of which −1 has none, and a note for the funnel."""
+        """The values in these rows, of which −1 has none, and a note for the funnel. Bins keep their order."""
         if self.columns.columns.empty:
             return pd.DataFrame(), ""
         ids = user_ids.str.lower()
@@ -35,7 +35,8 @@ class Attributes:
         kept = [name for name in self.columns if not doubts[name]]
         notes = [f"grouped by: {', '.join(kept)}"] if kept else []
         notes += [f"not grouped by {name}, {doubt}" for name, doubt in doubts.items() if doubt]
-        values = {name: merge_case(self.columns[name].array.take(rows, allow_fill=True)) for name in kept}
+        values = {name: self.columns[name].array.take(rows, allow_fill=True) for name in kept}
+        values = {name: column if column.ordered else merge_case(column) for name, column in values.items()}
         return pd.DataFrame(values), "".join(f"; {note}" for note in notes)
 
 
@@ -49,7 +50,8 @@ def _doubt(name: str, values: pd.Index, user_ids: pd.Index) -> str:
     A word can be a user's name by chance, and so can a number where users are numbered. Such a match leaves the
     column out unless the user vouches for it; numbers also pass as an age, a year or the like.
     """
-    matches = values[values.str.lower().isin(user_ids)]
+    lowered = values.str.lower()
+    matches = values[lowered.isin(user_ids[user_ids.isin(lowered)])]  # `isin` is slow with a million candidates
     words = matches[~matches.str.isdigit()]
     is_long = (matches.str.len() >= 6) & matches.str.contains(r"\d")
     mostly = 2 * len(matches) >= max(len(values), 1)

@@ -2,24 +2,30 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from recaudit.data.log import Filtering, Log, listeners
 
+SERVED_ONLY = "with those that were served and have no play"
+
 
 def build_funnel(
-    log: Log, filtering: Filtering, artist_as_read: np.ndarray, artist_of: np.ndarray, joins: dict[str, np.ndarray]
+    log: Log, filtering: Filtering, credit_as_read: csr_array, credit: csr_array, joins: dict[str, np.ndarray]
 ) -> pd.DataFrame:
     """`joins` marks the audited items that each join reaches."""
     survived, steps = filtering.survival["survived"].to_numpy(), filtering.steps
     steps = steps.assign(
         kind="filter",
-        artists=[_distinct(artist_as_read[survived > step]) for step in range(len(steps))],
+        artists=[_distinct(credit_as_read, survived > step) for step in range(len(steps))],
         rows_lost=steps["rows"].shift(fill_value=steps["rows"].iloc[0]) - steps["rows"],
     )
-    audited = steps.iloc[-1:].assign(step="audited", kind="audited", rows_lost=0, note="")
-    funnel = pd.concat([steps, audited])[["step", "kind", "users", "items", "artists", "rows", "rows_lost", "note"]]
+    size = {"users": len(log.users), "items": len(log.items), "artists": credit.shape[1], "rows_lost": 0, "note": ""}
+    audited = steps.iloc[-1:].assign(step="audited", kind="audited", **size)
+    served = [audited.assign(step=SERVED_ONLY, kind="served")] if log.heard else []
+    funnel = pd.concat([steps, *served, audited])
+    funnel = funnel[["step", "kind", "users", "items", "artists", "rows", "rows_lost", "note"]]
     for step, items in joins.items():
-        funnel = with_join(funnel, step, log, artist_of, items=items)
+        funnel = with_join(funnel, step, log, credit, items=items)
     return funnel.reset_index(drop=True)
 
 
@@ -27,18 +33,18 @@ def with_join(
     funnel: pd.DataFrame,
     step: str,
     log: Log,
-    artist_of: np.ndarray,
-    items: np.ndarray | bool = True,
+    credit: csr_array,
+    items: np.ndarray | None = None,
     users: np.ndarray | None = None,
     note: str = "",
 ) -> pd.DataFrame:
-    """Adds a row before the last. What a join misses stays in the audit, without that information."""
-    plays = log.plays if users is None else log.plays[users]
-    rows = listeners(plays) * items
+    """Adds a row before the last, for some items or some users. What a join misses stays in the audit."""
+    rows = listeners(log.plays[users]) if items is None else listeners(log.plays) * items
+    items = rows > 0 if items is None else items
     counts = {
-        "users": np.count_nonzero(plays @ (rows > 0).astype(np.float32)),
-        "items": np.count_nonzero(rows),
-        "artists": _distinct(artist_of[rows > 0]),
+        "users": np.count_nonzero(log.plays @ items.astype(np.float32) if users is None else users),
+        "items": np.count_nonzero(items),
+        "artists": _distinct(credit, items),
         "rows": rows.sum(),
         "rows_lost": log.plays.nnz - rows.sum(),
     }
@@ -46,7 +52,7 @@ def with_join(
 
 
 def with_unplayed(funnel: pd.DataFrame, items: int, artists: int) -> pd.DataFrame:
-    """Adds the items of the item table that nobody has played, and the artists who have no others."""
+    """Adds the items of the item table that were neither played nor served, and the artists who have no others."""
     counts = {"users": 0, "items": items, "artists": artists, "rows": 0, "rows_lost": 0}
     return _before_last(
         funnel, {"step": "in the item table but never played", "kind": "unplayed", "note": "", **counts}
@@ -57,5 +63,5 @@ def _before_last(funnel: pd.DataFrame, row: dict[str, object]) -> pd.DataFrame:
     return pd.concat([funnel.iloc[:-1], pd.DataFrame([row]), funnel.iloc[-1:]], ignore_index=True)
 
 
-def _distinct(artists: np.ndarray) -> int:
-    return len(np.unique(artists[artists >= 0]))
+def _distinct(credit: csr_array, items: np.ndarray) -> int:
+    return int(np.count_nonzero(items.astype(float) @ credit))

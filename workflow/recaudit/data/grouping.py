@@ -9,6 +9,15 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 UNKNOWN = "(unknown)"
+JOINED = "\u00a0+\u00a0"  # between the values of an attribute that share a row
+
+
+def shared(rows: np.ndarray, groups: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """The membership in which each row's groups have equal parts of it. Group −1 is none."""
+    rows, groups = rows[groups >= 0].astype(np.int32), groups[groups >= 0].astype(np.int32)
+    membership = csr_array((np.ones(len(rows)), (rows, groups)), shape=shape)
+    membership.data = np.repeat(1 / np.maximum(counts := np.diff(membership.indptr), 1), counts)
+    return membership
 
 
 @dataclass(frozen=True)
@@ -22,14 +31,16 @@ class Grouping:
     @classmethod
     def of(cls, names: Sequence[str], codes: np.ndarray, users_alike: bool = False) -> "Grouping":
         """With each row wholly in one group, or at −1 in none."""
-        rows = np.flatnonzero(codes >= 0)
-        membership = csr_array((np.ones(len(rows)), (rows, codes[rows])), shape=(len(codes), len(names)))
-        return cls(names, membership, users_alike)
+        return cls(names, shared(np.arange(len(codes)), codes, (len(codes), len(names))), users_alike)
 
     @classmethod
     def by(cls, attribute: pd.Series) -> "Grouping":
         """The rows with no value are the first group."""
-        return cls.of([UNKNOWN, *attribute.cat.categories], attribute.cat.codes.to_numpy(np.int64) + 1)
+        labels = pd.Series([UNKNOWN, *attribute.cat.categories], dtype="str")
+        values = labels.str.split(JOINED, regex=False).explode()
+        groups, names = pd.factorize(values)
+        of_labels = shared(values.index.to_numpy(), groups, (len(labels), len(names)))
+        return cls(list(names), of_labels[attribute.cat.codes.to_numpy(np.int64) + 1])
 
     @cached_property
     def filled(self) -> list[int]:

@@ -23,6 +23,6 @@ def _folded(labels: pd.Index) -> pd.Index:
 def require_match(matched: np.ndarray, ours: pd.Index, theirs: pd.Series | pd.Index, name: str | None) -> None:
     if not matched.any():
         raise AuditError(
-            f"{name}: none of its ids is in the audited plays. It has ids such as {list(theirs[:3])}, and the "
-            f"plays have {list(ours[:3])}. Ids are compared as text; check which column is used."
+            f"{name}: none of its ids is in the audited plays or lists. It has ids such as {list(theirs[:3])}, and "
+            f"those have {list(ours[:3])}. Ids are compared as text; check which column is used."
         )

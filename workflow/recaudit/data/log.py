@@ -1,6 +1,6 @@
 """The plays as a sparse matrix, and the filter. Ids become integer codes here, in sorted order."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
@@ -12,6 +12,9 @@ from recaudit.compute.threads import balanced_blocks, map_blocks, row_blocks
 from recaudit.config.dataset import Filter
 from recaudit.data.reader.stages import Stage
 from recaudit.errors import Answer, AuditError
+
+SEARCHED, RECOMMENDED = "search", "recommendation"
+_STEPS = ["step", "users", "items", "rows", "note"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Interactions:
     columns: dict[str, list[str]] = field(default_factory=dict)  # the names that the user and the item had
     times: np.ndarray | None = None  # of each row, if their order is known. NaT throughout: they are in order.
     dated: list[Any] | None = None  # if it is not, and can be set: the columns that may hold times
+    origins: dict[str, np.ndarray] = field(default_factory=dict)  # marks the rows that were SEARCHED or RECOMMENDED
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,33 @@ class Log:
     columns: dict[str, list[str]] = field(default_factory=dict)  # as in `Interactions`; they guide the joins
     events: pd.DataFrame | None = None  # user, item, plays and time of each row, from first to last
     dated: list[Any] | None = None  # as in `Interactions`
+    origins: dict[str, csr_array] = field(default_factory=dict)  # the plays that were SEARCHED or RECOMMENDED
+    heard: "Log | None" = None  # if it was `widened`: as it was before
 
-    def in_order(self) -> pd.DataFrame:
+    @property
+    def has_times(self) -> bool:
+        return self.events is not None and bool(self.events["time"].iloc[:1].notna().any())
+
+    def widened(self, users: pd.Index, items: pd.Index) -> "Log":
+        """With these users and items, who were served and have no play. They come last, so no code changes."""
+        if not len(users) and not len(items):
+            return self
+        shape = (len(self.users) + len(users), len(self.items) + len(items))
+
+        def wide(plays: csr_array) -> csr_array:
+            return csr_array((plays.data, plays.indices, np.pad(plays.indptr, (0, len(users)), "edge")), shape)
+
+        origins = {kind: wide(plays) for kind, plays in self.origins.items()}
+        wider = replace(self, users=self.users.append(users), items=self.items.append(items), heard=self)
+        return replace(wider, plays=wide(self.plays), origins=origins)
+
+    def in_order(self, need: str = "A plug-in asks for data.events") -> pd.DataFrame:
         """The order is never guessed: an export is as often sorted by id as by time."""
         if self.events is not None:
             return self.events
-        problem = "A plug-in asks for data.events, but the order of the plays is not known."
+        problem = f"{need}, but the order of the plays is not known."
         if self.dated is None:
-            raise AuditError(f"{problem} This dataset has no times; data.taken has the loop's picks.")
+            raise AuditError(f"{problem} This dataset has no times.")
         choices = [(column, "if that holds the times") for column in self.dated] + [
             ("none", "if the rows are in order")
         ]
@@ -59,6 +82,13 @@ class Filtering:
     all_users: pd.Index  # every user that was read
 
 
+def no_plays() -> tuple[Log, Filtering]:
+    """For impressions that are audited alone."""
+    nobody, steps = pd.Index([], dtype="str"), pd.DataFrame([("read", 0, 0, 0, "")], columns=_STEPS)
+    survival = pd.DataFrame({"item": nobody, "survived": np.empty(0, np.int32)})
+    return Log(csr_array((0, 0), dtype=np.float32), nobody, nobody), Filtering(steps, survival, nobody)
+
+
 def build_log(rows: Interactions, settings: Filter) -> tuple[Log, Filtering]:
     """Ferraro et al.'s filter: items first, then users, then items that are left with nobody."""
     users, items = rows.users.categories, rows.items.categories
@@ -67,7 +97,8 @@ def build_log(rows: Interactions, settings: Filter) -> tuple[Log, Filtering]:
         (stage.step, len(stage.users), len(stage.items), stage.rows, "" if at else rows.note)
         for at, stage in enumerate(stages)
     ]
-    plays, columns, dated, timed = _summed(rows), rows.columns, rows.dated, None if rows.times is None else rows
+    plays, columns, dated = _summed(rows), rows.columns, rows.dated
+    detailed = rows if rows.times is not None or rows.origins else None
     del rows
     steps.append(("repeated (user, item) rows merged", len(users), len(items), plays.nnz, ""))
     survived = np.full(len(items), len(steps), np.int32)
@@ -100,15 +131,15 @@ def build_log(rows: Interactions, settings: Filter) -> tuple[Log, Filtering]:
             f"{settings.min_user_items}. Lower them.",
             Answer({"filter.min_item_users": 1, "filter.min_user_items": 1}, "for no filter"),
         )
-    table = pd.DataFrame(steps, columns=["step", "users", "items", "rows", "note"])
+    table = pd.DataFrame(steps, columns=_STEPS)
     read = stages[0]
     survival = pd.DataFrame({"item": read.items, "survived": np.zeros(len(read.items), np.int32)})
     for stage in stages:
         survival.loc[read.items.get_indexer(stage.items), "survived"] += 1
     survival.loc[read.items.get_indexer(items), "survived"] = survived
     plays, users, items = _compact(plays, users, items, audience > 0)
-    log = Log(plays, users, items, columns, timed and _events(timed, users, items), dated)
-    return log, Filtering(table, survival, read.users)
+    log = Log(plays, users, items, columns, dated=dated)
+    return _with_details(log, detailed) if detailed else log, Filtering(table, survival, read.users)
 
 
 def listeners(plays: csr_array) -> np.ndarray:
@@ -155,12 +186,16 @@ def _summed(rows: Interactions) -> csr_array:
     return plays
 
 
-def _events(rows: Interactions, users: pd.Index, items: pd.Index) -> pd.DataFrame:
-    """The rows that the filter has left. Those of equal time stay in the order of the file."""
-    codes = {"user": positions(users, rows.users), "item": positions(items, rows.items)}
-    events = pd.DataFrame(codes | {"plays": rows.plays.astype(np.float32), "time": rows.times})
-    events = events[(codes["user"] >= 0) & (codes["item"] >= 0) & (rows.plays > 0)]
-    return events.sort_values("time", kind="stable", ignore_index=True)
+def _with_details(log: Log, rows: Interactions) -> Log:
+    """The times and origins of the rows that the filter has left. Those of equal time stay in the order of the file."""
+    users, items = positions(log.users, rows.users), positions(log.items, rows.items)
+    plays, left = rows.plays.astype(np.float32), (users >= 0) & (items >= 0) & (rows.plays > 0)
+    marked = {kind: left & marks for kind, marks in rows.origins.items()}
+    origins = {kind: csr_array((plays[at], (users[at], items[at])), log.plays.shape) for kind, at in marked.items()}
+    if rows.times is None:
+        return replace(log, origins=origins)
+    events = pd.DataFrame({"user": users, "item": items, "plays": plays, "time": rows.times})[left]
+    return replace(log, origins=origins, events=events.sort_values("time", kind="stable", ignore_index=True))
 
 
 def _compact(

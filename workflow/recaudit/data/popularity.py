@@ -1,22 +1,20 @@
 """An item's popularity is the fraction of users who have heard it. Items and users are grouped by it."""
 
 import numpy as np
-from scipy.sparse import csr_array
+
+from recaudit.data.slates import Slates
 
 BANDS = ["head", "middle", "tail"]
 USER_TYPES = ["niche", "middle", "mainstream"]
 
 
 class Popularity:
-    def __init__(self, plays: csr_array, listeners: np.ndarray) -> None:
-        self.of_item, self.band_of = listeners / plays.shape[0], item_bands(listeners)
-        self._traits = np.column_stack([self.of_item, np.eye(len(BANDS))[self.band_of]]).astype(np.float32)
-        ones = np.ones(plays.nnz, np.float32)
-        self.of_histories = self.traits(csr_array((ones, plays.indices, plays.indptr), plays.shape))
-
-    def traits(self, rows: csr_array) -> np.ndarray:
-        """Rows × 4: the mean popularity of a row's items, and the shares of head, middle and tail among them."""
-        return (rows @ self._traits) / np.maximum(np.diff(rows.indptr), 1).astype(np.float32)[:, None]
+    def __init__(self, histories: Slates, listeners: np.ndarray, n_users: int) -> None:
+        """Of the `n_users` who have a history."""
+        self.of_item, self.band_of, self.n_users = listeners / n_users, item_bands(listeners), n_users
+        # Items × 4. Their mean over some items is the mean popularity, and the shares of head, middle and tail.
+        self.traits = np.column_stack([self.of_item, np.eye(len(BANDS))[self.band_of]]).astype(np.float32)
+        self.of_histories = histories.means(self.traits)
 
 
 def item_bands(listeners: np.ndarray) -> np.ndarray:

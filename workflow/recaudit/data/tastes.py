@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -26,9 +27,18 @@ class Tastes:
     within: np.ndarray  # items × styles: an item's share of the plays within a style
 
     @cached_property
+    def has_history(self) -> np.ndarray:
+        return self.history.max(axis=1) > 0
+
+    @cached_property
+    def mean(self) -> np.ndarray:
+        """Over the users who have a history."""
+        return self.history.sum(axis=0, dtype=np.float64) / max(self.has_history.sum(), 1)
+
+    @cached_property
     def utility(self) -> Utility:
         """m(u, j) = Σ_q p(u, q) × j's share of q, where p mixes the user's history 95:5 with the mean."""
-        mean = self.history.mean(axis=0, dtype=np.float64).astype(np.float32)
+        mean = self.mean.astype(np.float32)
         return Utility(OWN_WEIGHT * self.history + (1 - OWN_WEIGHT) * mean, self.within, self.membership)
 
     @cached_property
@@ -36,14 +46,20 @@ class Tastes:
         """The style of which each user is a fan: that of their largest p."""
         return self.utility.of_user.argmax(axis=1)
 
+    def first(self, n_users: int, n_items: int) -> "Tastes":
+        """Only so many users and items, and the styles that those have."""
+        used = self.membership[:n_items].max(axis=0, initial=0) > 0
+        parts = (self.membership[:n_items], self.history[:n_users], self.within[:n_items])
+        return Tastes([*compress(self.names, used)], *(np.ascontiguousarray(part[:, used]) for part in parts))
+
     def table(self) -> pd.DataFrame:
         """The table `styles`. Nicheness is the Gini of p(·, q) over users."""
         return pd.DataFrame(
             {
                 "style": self.names,
-                "nicheness": [gini(column) for column in self.utility.of_user.T],
+                "nicheness": [gini(column[self.has_history]) for column in self.utility.of_user.T],
                 "items": np.count_nonzero(self.membership, axis=0),
-                "fans": np.bincount(self.favourite, minlength=len(self.names)),
+                "fans": np.bincount(self.favourite[self.has_history], minlength=len(self.names)),
             }
         )
 

@@ -33,8 +33,7 @@ class Utility:
 
     def shares(self, lists: Slates) -> np.ndarray:
         """Users × styles: the part of each list that is in each style; zeros for an empty list."""
-        counts = lists.matrix(len(self.membership)) @ self.membership
-        return counts / np.maximum(lists.lengths, 1).astype(np.float32)[:, None]
+        return lists.means(self.membership)
 
     @cached_property
     def _styles(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

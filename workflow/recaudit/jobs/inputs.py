@@ -2,19 +2,24 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter
 
 from recaudit.data.catalogue import Catalogue
 from recaudit.data.dataset import Dataset
 from recaudit.data.log import Log
+from recaudit.data.slates import Slates
 from recaudit.data.tastes import Tastes
 from recaudit.jobs.stretches import span_of
 from recaudit.recommenders.kind import Saved
 from recaudit.recommenders.kinds import Recommender
 from recaudit.recommenders.system import System
 from recaudit.storage.bundle import part, restore
+from recaudit.storage.recommendations import read_lists
+
+if TYPE_CHECKING:
+    from recaudit.audit import Audit
 
 
 def dataset(rule: Any) -> Dataset:
@@ -23,7 +28,24 @@ def dataset(rule: Any) -> Dataset:
     catalogue: Any = files.get("catalogue") and restore(files.catalogue, Catalogue)
     tastes: Any = files.get("tastes") and restore(files.tastes, Tastes)
     attributes: Any = files.get("users") and part(files.users, "attributes")
-    return Dataset(restore(files.plays, Log), catalogue, tastes, attributes)
+    return Dataset(log(rule), catalogue, tastes, attributes)
+
+
+def log(rule: Any) -> Log:
+    """With the catalogue, it is as wide as that."""
+    heard, catalogue = restore(rule.input.plays, Log), rule.input.get("catalogue")
+    return heard.widened(part(catalogue, "new_users"), part(catalogue, "new_items")) if catalogue else heard
+
+
+def shown(rule: Any, audit: "Audit", data: Dataset) -> dict[str, Slates]:
+    """The slates of all recommenders in order: those that were served, and those that `recommend` has written."""
+    files, found = iter(rule.input.shown), dict[str, Slates]()
+    for name, described in rule.params.served.items():
+        if described:
+            found |= audit.recommend(System(name, _settings(described), fits=_Fits.among([next(files)])), data)
+        else:
+            found[name] = read_lists(next(files), data.log)
+    return found
 
 
 def system(rule: Any, described: Any = None) -> System:

@@ -27,15 +27,20 @@ def minutes(need: Callable[[Any], float]) -> Resource:
 class Size:
     """`gained` is the rows that each user adds to the log, or to what is held in memory."""
 
-    def __init__(self, log: str, rows_read: int) -> None:
-        self.log, self.rows_read, self.is_small = log, rows_read, rows_read < SMALL
+    def __init__(self, log: str, rows_read: int, slots: int = 0) -> None:
+        """`slots` are those of the served lists."""
+        self.log, self.rows_read, self.is_small, self.slots = log, rows_read, rows_read < SMALL, slots
 
     def threads(self, wildcards: Any) -> int:
-        return 1 if self._users_and_rows()[1] < SMALL else MOST_THREADS
+        return 1 if self._users_and_rows()[1] + self.slots < SMALL else MOST_THREADS
 
     def to_read(self, per_row: float) -> float:
         """Megabytes or seconds for the unfiltered files, from the bytes or microseconds of a row."""
         return self.rows_read * per_row / 1e6
+
+    def of_slots(self, per_slot: float) -> float:
+        """The same for the served lists."""
+        return self.slots * per_slot / 1e6
 
     def megabytes(self, model: Kind | None = None, gained: int = 0) -> float:
         users, rows = self._users_and_rows(model, gained)

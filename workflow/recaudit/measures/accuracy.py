@@ -6,7 +6,10 @@ from scipy.sparse import csr_array
 from recaudit.compute.sampling import sample_rows
 from recaudit.compute.seeds import generator
 from recaudit.compute.stats import FRACTION, mean_interval
+from recaudit.config.config import Accuracy
+from recaudit.data.log import Log
 from recaudit.data.slates import Slates, position_weights
+from recaudit.errors import AuditError
 
 
 def split(plays: csr_array, fraction: float, seed: int) -> tuple[csr_array, csr_array]:
@@ -20,6 +23,32 @@ def split(plays: csr_array, fraction: float, seed: int) -> tuple[csr_array, csr_
         return csr_array((plays.data[keep], plays.indices[keep], indptr), shape=plays.shape)
 
     return part(~hidden, lengths - counts), part(hidden, counts)
+
+
+def held_out(log: Log, settings: Accuracy, seed: int) -> tuple[csr_array, csr_array]:
+    """Training and held-out plays. With the test turned off, as if it had its usual size."""
+    fraction = settings.held_out or Accuracy().held_out
+    return split(log.plays, fraction, seed) if settings.split == "random" else split_by_time(log, fraction)
+
+
+def split_by_time(log: Log, fraction: float) -> tuple[csr_array, csr_array]:
+    """The plays before a moment, and the items that their users first played from then on.
+
+    That moment leaves `fraction` of the rows, and rows of one time stay together.
+    """
+    events = log.in_order("A split by time is asked for")
+    first = min(int((1 - fraction) * len(events)), len(events) - 1)
+    if log.has_times:
+        first = int(events["time"].searchsorted(events["time"].iloc[first]))
+    train, later = (
+        csr_array((its["plays"].to_numpy(), (its["user"].to_numpy(), its["item"].to_numpy())), log.plays.shape)
+        for its in (events[:first], events[first:])
+    )
+    if not train.nnz:
+        raise AuditError("Most plays have one and the same time, so they cannot be split by it. Remove accuracy.split.")
+    later = csr_array((later - later * train.sign()) * (np.diff(train.indptr) > 0)[:, None])
+    later.eliminate_zeros()
+    return train, later
 
 
 def accuracy(lists: Slates, relevant: csr_array, k: int) -> dict[str, float]:

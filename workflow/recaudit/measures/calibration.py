@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from recaudit.compute.threads import row_blocks
 from recaudit.data.dataset import Dataset
 from recaudit.data.slates import Slates
 from recaudit.data.tastes import SMOOTHING
 from recaudit.measures.measure import Measure, Value, Wording
 
+AT_ONCE = 1 << 21  # slates, each of which takes several numbers for each style
 RANGES = {"popularity_miscalibration": (0, 1), "style_miscalibration": (0, -np.log2(SMOOTHING))}
 
 
@@ -30,10 +32,15 @@ def _kl(p: np.ndarray, q: np.ndarray) -> np.ndarray:
 
 
 def by_style(data: Dataset, slates: Slates) -> dict[str, Value]:
-    if not data.has_tags:
+    if not data.has_tags or not data.has_plays or slates.anonymous:
         return {}
-    history, listed = slates.of_owners(data.tastes.history), data.tastes.utility.shares(slates)
-    return {"style_miscalibration": kl_miscalibration(history, listed)}
+    tastes, found = data.tastes, np.empty(len(slates.lengths), np.float32)
+    for block in row_blocks(len(found), AT_ONCE):
+        some = slates if len(found) <= AT_ONCE else slates.select(np.arange(block.start, block.stop), bare=True)
+        past = data.before(some)
+        history = past.means(tastes.membership, tastes.history, by_plays=True)
+        found[block] = np.where(past.exists, kl_miscalibration(history, tastes.utility.shares(some)), np.nan)
+    return {"style_miscalibration": found}
 
 
 WORDING = Wording("Style miscalibration", "In bits: how far a list's mix of styles is from its user's.")

@@ -12,7 +12,7 @@ from recaudit.config.code import Code
 from recaudit.data.dataset import Dataset
 from recaudit.data.slates import Slates
 from recaudit.errors import AuditError
-from recaudit.measures import NAMES
+from recaudit.measures import NAMES, concentration
 from recaudit.measures.measure import Measure, Value
 from recaudit.plugins.measure import own_measure
 
@@ -43,18 +43,28 @@ class Collector:
 
     def __call__(self, data: Dataset, slates: Slates, of: str = "shown") -> Measured:
         """`of` is `shown`, `consumed` or `mirror`. The last two are the users' own doing, so a few users' are blank."""
-        filled = slates.lengths > 0
-        reached = np.count_nonzero(filled) if slates.owners is None else len(np.unique(slates.owners[filled]))
-        are_few = reached < MIN_GROUP <= data.plays.shape[0]
+        filled, hidden = slates.lengths > 0, self.hidden(data, slates, of)
         values: dict[str, Value] = {}
         rows: list[Row] = []
         for measure in self.measures:
             if measure.of_mirror or of != "mirror":
                 values |= (found := measure.compute(data if measure.follows_the_log else data.audited, slates))
-                its = [row for name, value in found.items() for row in _rows(name, value, filled)]
-                is_telling = are_few and (measure.of_histories or of != "shown") and "list_length" not in found
-                rows += [(*row[:3], np.nan) for row in its] if is_telling else its
+                its = [row for name, value in found.items() for row in rows_of(name, value, filled)]
+                rows += [(*row[:3], np.nan) if row[0] in hidden else row for row in its]
         return Measured(values, rows)
+
+    def hidden(self, data: Dataset, slates: Slates, of: str = "shown") -> set[str]:
+        return self.telling(of) if are_few(data, slates) else set()
+
+    def telling(self, of: str) -> set[str]:
+        """The figures that would tell what a few users have done."""
+        telling = (measure for measure in self.measures if measure.of_histories or of != "shown")
+        return {name for measure in telling for name in measure.wording} - {"list_length"}
+
+    @property
+    def grow_with_size(self) -> list[str]:
+        """The figures that may differ between more slates and fewer of one system. Of a plug-in, that is not known."""
+        return [*concentration.MEASURE.wording, *self.own]
 
     def table(self) -> pd.DataFrame:
         """The table `measures`."""
@@ -62,7 +72,12 @@ class Collector:
         return pd.DataFrame(rows, columns=["measure", "label", "meaning", "is_plugin"])
 
 
-def _rows(name: str, value: Value, filled: np.ndarray) -> list[Row]:
+def are_few(data: Dataset, slates: Slates) -> bool:
+    """Whether a figure of their users' own doing would single somebody out."""
+    return not slates.anonymous and slates.people < MIN_GROUP <= data.plays.shape[0]
+
+
+def rows_of(name: str, value: Value, filled: np.ndarray) -> list[Row]:
     if isinstance(value, dict):
         return [(name, grouping, group, number) for (grouping, group), number in value.items()]
     if isinstance(value, np.ndarray):

@@ -1,9 +1,10 @@
 """How unevenly exposure is spread. `amounts` has one per item or provider, zeros included."""
 
 import numpy as np
+from scipy.sparse import csr_array, eye_array
 from scipy.special import entr
 
-from recaudit.compute.kernel import kernel
+from recaudit.compute.kernel import inline, kernel
 from recaudit.compute.stats import gini
 from recaudit.data.dataset import Dataset
 from recaudit.data.slates import Slates
@@ -31,37 +32,60 @@ def top_share(amounts: np.ndarray, fraction: float = 0.01) -> float:
     return float(1 - lorenz(amounts, np.array(1 - fraction)))
 
 
-def users_reached(slates: Slates, group_of: np.ndarray, n_groups: int) -> np.ndarray:
-    """For each group of items, the distinct users who have any of it. Group −1 is left out."""
-    indptr = slates.indptr.astype(np.int64)
+def users_reached(slates: Slates, membership: csr_array) -> np.ndarray:
+    """For each group of items, the distinct users who have any of it, in whatever part."""
+    indptr = slates.indptr.astype(np.int64, copy=False)
     if slates.owners is not None:  # a user's slates lie together, and count as one
         indptr = np.append(indptr[:-1][np.diff(slates.owners, prepend=-1) != 0], indptr[-1])
-    return _users_reached(indptr, slates.items, group_of.astype(np.int32), n_groups)
+    starts, groups = (part.astype(np.int32, copy=False) for part in (membership.indptr, membership.indices))
+    only = np.where(np.diff(starts) == 1, np.append(groups, np.int32(0))[starts[:-1]], np.int32(-1))
+    return _users_reached(indptr, slates.items, only, starts, groups, membership.shape[1])
 
 
 def artists_reached(data: Dataset, slates: Slates) -> np.ndarray:
-    return users_reached(slates, data.catalogue.artist_of, len(data.catalogue.artists))
+    return users_reached(slates, data.catalogue.credit)
 
 
-def spread(data: Dataset, slates: Slates) -> dict[str, float]:
-    """Ferraro et al.'s figures: the Gini of the distinct users that each artist reaches, and both coverages."""
-    reach = artists_reached(data, slates)
+def items_reached(data: Dataset, slates: Slates) -> np.ndarray:
+    return users_reached(slates, eye_array(data.plays.shape[1], format="csr"))
+
+
+def figures(data: Dataset, reach: np.ndarray, slots: np.ndarray) -> dict[str, float]:
+    """From the distinct users of each artist and the slots of each item. The first three are Ferraro et al.'s."""
     return {
         "artist_gini": gini(reach),
         "artist_coverage": coverage(reach),
-        "item_coverage": coverage(np.bincount(slates.items, minlength=data.plays.shape[1])),
+        "item_coverage": coverage(slots),
+        "item_gini": gini(slots),
+        "artist_slot_gini": gini(data.catalogue.by_artist(slots)),
     }
 
 
+def spread(data: Dataset, slates: Slates) -> dict[str, float]:
+    return figures(data, artists_reached(data, slates), slates.per_item(data.plays.shape[1]))
+
+
 @kernel
-def _users_reached(indptr: np.ndarray, items: np.ndarray, group_of: np.ndarray, n_groups: int) -> np.ndarray:
-    reach, last_user = np.zeros(n_groups + 1, np.int64), np.full(n_groups + 1, -1, np.int32)
-    for user in range(len(indptr) - 1):
-        for entry in range(indptr[user], indptr[user + 1]):
-            group = group_of[items[entry]]
-            reach[group] += last_user[group] != user
-            last_user[group] = user
-    return reach[:-1]
+def _users_reached(
+    indptr: np.ndarray, items: np.ndarray, only: np.ndarray, starts: np.ndarray, groups: np.ndarray, n_groups: int
+) -> np.ndarray:
+    """`only` is the group of each item that has just one, which spares two lookups."""
+    seen = np.zeros((n_groups, 2), np.int32)  # the users so far, and the last of them from 1
+    for user in range(1, len(indptr)):
+        for entry in range(indptr[user - 1], indptr[user]):
+            item = items[np.uint64(entry)]
+            if only[np.uint64(item)] >= 0:
+                _count(seen, only[np.uint64(item)], user)
+            else:
+                for at in range(starts[item], starts[item + 1]):
+                    _count(seen, groups[at], user)
+    return seen[:, 0].astype(np.int64)
+
+
+@inline
+def _count(seen: np.ndarray, group: int, user: int) -> None:
+    seen[np.uint64(group), 0] += seen[np.uint64(group), 1] != user
+    seen[np.uint64(group), 1] = user
 
 
 SPREAD = {
@@ -69,4 +93,8 @@ SPREAD = {
     "artist_coverage": Wording("Coverage of {artist}s", "The fraction of them who are in any list."),
     "item_coverage": Wording("Coverage of items", "The fraction of them that are in any list."),
 }
-MEASURE = Measure(spread, SPREAD)
+BY_SLOTS = {
+    "item_gini": Wording("Gini of items' slots", "0 if all items are shown as often, and 1 if only one is."),
+    "artist_slot_gini": Wording("Gini of {artist}s' slots", "The same for {artist}s."),
+}
+MEASURE = Measure(spread, SPREAD | BY_SLOTS)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from recaudit.data.dataset import Dataset
+from recaudit.data.past import Past
 from recaudit.data.slates import Slates
 from recaudit.measures.calibration import js_miscalibration
 from recaudit.measures.measure import Measure, Value, Wording
@@ -20,14 +21,23 @@ def lift_terms(base: np.ndarray, listed: np.ndarray) -> np.ndarray:
 
 
 def popularity_bias(data: Dataset, slates: Slates) -> dict[str, Value]:
-    listed, filled = data.popularity.traits(slates.matrix(data.plays.shape[1])), slates.lengths > 0
-    history = slates.of_owners(data.popularity.of_histories)
-    lift = lift_terms(history[filled, 0], listed[filled, 0]).mean(dtype=np.float64) if filled.any() else np.nan
+    if not data.has_plays:
+        return {}
+    listed, past = slates.means(data.popularity.traits), data.before(slates)
+    if past.is_blank:
+        return {"popularity": listed[:, 0]}
+    history, known = histories(data, past), past.exists
+    lift = lift_terms(history[known, 0], listed[known, 0]).mean(dtype=np.float64) if known.any() else np.nan
     return {
         "popularity": listed[:, 0],
         "popularity_lift": lift,
-        "popularity_miscalibration": js_miscalibration(history[:, 1:], listed[:, 1:]),
+        "popularity_miscalibration": np.where(known, js_miscalibration(history[:, 1:], listed[:, 1:]), np.nan),
     }
+
+
+def histories(data: Dataset, past: Past) -> np.ndarray:
+    """Slates × 4: the `Popularity.traits` of the items that each one's user had heard."""
+    return past.means(data.popularity.traits, data.popularity.of_histories, by_plays=False)
 
 
 MEASURE = Measure(

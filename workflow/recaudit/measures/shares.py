@@ -1,5 +1,7 @@
 """Each group's share of the slots. `studies/exposure/gains.py` holds these against the mirror lists."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from recaudit.data.dataset import Dataset
@@ -16,20 +18,34 @@ def percent(amounts: np.ndarray) -> np.ndarray:
 
 def slot_weights(slates: Slates, grouping: Grouping) -> np.ndarray:
     """What one slot of each slate counts for."""
-    return 1 / np.maximum(slates.lengths, 1) if grouping.users_alike else np.ones(len(slates.lengths))
+    if not grouping.users_alike:
+        return np.ones(len(slates.lengths))
+    if slates.counts is None:
+        return 1 / np.maximum(slates.lengths, 1)
+    return 1 / np.bincount(slates.rows, slates.counts, len(slates.lengths)).clip(np.finfo(np.float32).tiny)
+
+
+def groupings(data: Dataset) -> dict[str, Grouping]:
+    """Those that say anything."""
+    return {name: grouping for name, grouping in data.item_groups.items() if name != "style" or data.has_tags}
+
+
+def amounts(slates: Slates, of: Mapping[str, Grouping]) -> dict[str, np.ndarray]:
+    """For each grouping, what its groups' shares are shares of."""
+    slots: dict[bool, np.ndarray] = {}  # of each item, by the way of weighing them
+    for grouping in of.values():
+        if grouping.users_alike not in slots:
+            slots[grouping.users_alike] = slates.per_item(grouping.membership.shape[0], slot_weights(slates, grouping))
+    return {name: slots[grouping.users_alike] @ grouping.membership for name, grouping in of.items()}
 
 
 def shares(data: Dataset, slates: Slates) -> dict[str, Value]:
     """Not of artists, who are too many to have a row in every round."""
     found: ByGroup = {}
-    slots: dict[bool, np.ndarray] = {}  # of each item, by the way of weighing them
-    for name, grouping in data.item_groups.items():
-        if name != "artist" and (name != "style" or data.has_tags) and len(slates.items):
-            if grouping.users_alike not in slots:
-                weights = np.repeat(slot_weights(slates, grouping), slates.lengths)
-                slots[grouping.users_alike] = np.bincount(slates.items, weights, data.plays.shape[1])
-            by_group = percent(slots[grouping.users_alike] @ grouping.membership).tolist()
-            found |= {(name, grouping.names[at]): by_group[at] for at in grouping.filled}
+    few = {name: grouping for name, grouping in groupings(data).items() if name != "artist" and len(slates.items)}
+    for name, by_group in amounts(slates, few).items():
+        values = percent(by_group).tolist()
+        found |= {(name, few[name].names[at]): values[at] for at in few[name].filled}
     return {"share_pct": found}
 
 

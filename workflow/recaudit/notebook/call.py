@@ -29,18 +29,19 @@ def audit(
 
     A table is a path, a pandas DataFrame, or any frame that Arrow can read, such as one of Polars. `lists` is what a
     system served: one table, which is then called `served`, or several by name. With no lists and no recommenders,
-    ALS is audited.
+    ALS is audited. Lists can also be audited without plays.
 
     Other keywords are config keys, such as `k=20` or `dataset={"interactions": {"plays": "minutes"}}`, and a class,
     object or function can stand for a plug-in's path. `feedback`, `walks`, `remedies` and `paradox` run only if they
     are given, with their settings or as True. In place of `plays`, a .yaml config runs as the workflow would run it.
 
-    A table that joins poorly, or a study that was asked for and cannot be done, gives an `AuditWarning`.
+    A table that joins poorly, a failed check, or a study that cannot be done gives an `AuditWarning`.
     """
     from recaudit.data.poor_joins import poor_joins
     from recaudit.notebook.progress import Bars
     from recaudit.notebook.result import Result
     from recaudit.notebook.settings import config_of
+    from recaudit.studies.checks import failures
 
     try:
         config, asked = config_of(
@@ -52,7 +53,8 @@ def audit(
     except AuditError as error:
         error.args = (error.worded(Answer.as_keywords),)
         raise
-    for sentence in [*poor_joins(finished.tables), *_not_done(Plan(config), asked)]:
+    failed = failures(finished.tables["checks"]) if config.checks else []
+    for sentence in [*poor_joins(finished.tables), *_not_done(Plan(config), asked), *failed]:
         warnings.warn(sentence, AuditWarning, stacklevel=2)
     return Result(config, finished)
 

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+import pyarrow as pa
 
 from recaudit.audit import Audit, Finished
 from recaudit.config.config import Config
 from recaudit.errors import AuditError, nearest
+from recaudit.storage.recommendations import as_tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,8 +41,7 @@ class Result(ByName):
 
     def recommendations(self, recommender: str) -> pd.DataFrame:
         """Its lists, with ids as text, as in recommendations/<recommender>.parquet."""
-        slates, log = self.slates[recommender], self.data.log
-        return pd.DataFrame({"user": log.users[slates.users], "rank": slates.ranks, "item": log.items[slates.items]})
+        return pa.concat_tables(as_tables(self.slates[recommender], self.data.log)).to_pandas()
 
     def write_report(self, path: str | PathLike[str] = "report.html") -> Path:
         """One page that needs no other file. Into a folder, it goes as report.html."""

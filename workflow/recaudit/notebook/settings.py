@@ -28,7 +28,10 @@ def config_of(tables: dict[str, Any], lists: Any, keywords: dict[str, Any]) -> t
     if slips := keywords.keys() & {"item", "tag", "user", "list"}:
         raise AuditError(f"Did you mean {slips.pop()}s?")
     if "time" in keywords:
-        raise AuditError("The times are a setting of the plays: dataset={'interactions': {'time': 'timestamp'}}")
+        raise AuditError(
+            "The times are a setting of the plays or of the lists: dataset={'interactions': {'time': 'timestamp'}} or "
+            "recommenders={'served': {'time': 'timestamp'}}"
+        )
     plain = _Plain()
     settings = {key: plain(value, key) for key, value in keywords.items()}
     for key in ("recommenders", "measures"):
@@ -47,8 +50,12 @@ def config_of(tables: dict[str, Any], lists: Any, keywords: dict[str, Any]) -> t
 
     given = {part: {"path": plain.table(table, part)} for part, table in tables.items() if table is not None}
     if given or not settings.get("dataset"):
-        if "interactions" not in given and not settings.get("dataset"):
-            raise AuditError("Give the plays: a DataFrame, a path, or a .yaml config.")
+        if (
+            "interactions" not in given
+            and lists is None
+            and not (settings.get("dataset") or settings.get("recommenders"))
+        ):
+            raise AuditError("Give the plays or the lists: a DataFrame, a path, or a .yaml config.")
         settings["dataset"] = _merged(settings.get("dataset") or {}, given)
     if isinstance(settings["dataset"], dict):
         settings["dataset"].setdefault("source", "files")

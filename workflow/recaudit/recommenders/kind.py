@@ -48,8 +48,8 @@ class Kind(Settings):
 
         return FactorModel(**saved)
 
-    def tune(self, data: "recaudit.Dataset", held_out: float, seed: int) -> Tuning:
-        """Only if it `needs_tuning`."""
+    def tune(self, data: "recaudit.Dataset", test: Any, seed: int) -> Tuning:
+        """Only if it `needs_tuning`. `test` is the settings of the accuracy test, whose items it must not see."""
         raise NotImplementedError
 
     @property

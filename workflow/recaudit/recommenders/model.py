@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 
 from recaudit.data.slates import Slates
@@ -33,9 +32,9 @@ class Model(ABC):
         """If its kind `folds_in`: a function from other histories to the model that serves them."""
         raise NotImplementedError
 
-    def funnel(self, k: int) -> pd.DataFrame | None:
-        """If its lists were read from a table: what each step left of that."""
-        return None
+    def record(self) -> dict[str, Slates]:
+        """If it is a log of impressions or has arms, and so cannot `recommend`: its slates, by arm or under ""."""
+        return {}
 
     def outcomes(self) -> tuple[csr_array, float, str]:
         """If its kind `is_served`: what its users played afterwards, as `ServedLists` describes."""

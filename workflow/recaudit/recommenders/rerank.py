@@ -19,24 +19,20 @@ from recaudit.plugins.reranker import own_choice
 
 
 def rerank(candidates: Slates, settings: Rerank, data: Dataset, k: int, seed: int) -> Slates:
-    """Served candidates fill the slots that were served. Those from outside the log stay among them, with no
-    listeners, style or provider.
-    """
+    """Served candidates fill the slots that were served."""
     rows, lengths = np.empty((len(candidates.lengths), k), np.int32), np.minimum(candidates.lengths, k)
-    outside = (0, max(0, candidates.items.max(initial=0) + 1 - data.plays.shape[1]))
     if not settings.strength or settings.method == "popularity":  # at strength 0, all keep the order
-        penalise_popularity(candidates, np.pad(data.item_listeners, outside), settings.strength, rows)
+        penalise_popularity(candidates, data.item_listeners, settings.strength, rows)
     elif isinstance(settings.method, Code):
         chosen = own_choice(settings.method, data, candidates, k, settings.strength, seed)
         lengths = chosen.lengths
         rows[np.arange(k) < lengths[:, None]] = chosen.items
     elif settings.method == "calibration":
-        membership = np.pad(data.tastes.membership, (outside, (0, 0)))
-        calibrate(candidates, membership, data.tastes.history, settings.strength, rows)
+        calibrate(candidates, data.tastes.membership, data.tastes.history, settings.strength, rows)
     else:
-        artist_of = np.pad(data.catalogue.artist_of, outside, constant_values=-1)
-        order = generator(seed, "providers").permutation(len(rows))
-        _lift_providers(candidates.indptr, candidates.items, artist_of, order, settings.strength, rows)
+        credit, order = data.catalogue.credit, generator(seed, "providers").permutation(len(rows))
+        providers = (credit.indptr, credit.indices, credit.data)
+        _lift_providers(candidates.indptr, candidates.items, providers, order, settings.strength, rows)
     slates = Slates.from_rows(rows, lengths)
     return slates if candidates.given_ranks is None else slates.in_slots_of(candidates.where(candidates.ranks <= k))
 
@@ -100,24 +96,30 @@ def _by_bonus(indptr: np.ndarray, items: np.ndarray, bonus: np.ndarray, strength
 
 @kernel
 def _lift_providers(
-    indptr: np.ndarray, items: np.ndarray, artist_of: np.ndarray, order: np.ndarray, strength: float, rows: np.ndarray
+    indptr: np.ndarray,
+    items: np.ndarray,
+    credit: tuple[np.ndarray, ...],
+    order: np.ndarray,
+    strength: float,
+    rows: np.ndarray,
 ) -> None:
     """Users are served in a seeded order. The bonus is 1 / (1 + slots so far / an equal share so far).
 
-    It is 1 for a provider who has had nothing, 1/2 at an equal share, and 0 for an item with no provider.
+    It is 1 for a provider who has had nothing and 1/2 at an equal share. An item has the mean of its providers', or 0.
     """
-    providers, k = artist_of.max() + 1, rows.shape[1]
-    slots, values, given = np.zeros(providers + 1), np.empty(k), 0
+    (starts, artists, parts), k = credit, rows.shape[1]
+    slots, values, given = np.zeros(artists.max() + 1), np.empty(k), 0
     for user in order:
         row, start, count = rows[user], indptr[user], indptr[user + 1] - indptr[user]
-        equal = (given + k) / providers
-        slots[-1] = np.inf
+        equal = (given + k) / len(slots)
         for at in range(count):
-            item = items[start + at]
-            bonus = equal / (equal + slots[artist_of[item]])
+            item, bonus = items[start + at], 0.0
+            for entry in range(starts[item], starts[item + 1]):
+                bonus += parts[entry] * equal / (equal + slots[artists[entry]])
             _offer(row, values, at, item, (1 - strength) * _relevance(at, count) + strength * bonus)
         for at in range(min(count, k)):
-            slots[artist_of[row[at]]] += 1
+            for entry in range(starts[row[at]], starts[row[at] + 1]):
+                slots[artists[entry]] += parts[entry]
             given += 1
 
 

@@ -25,8 +25,12 @@ class System:
         self.name, self.settled, self.fits = name, settled or {}, {} if fits is None else fits
         self.settings = settings.named(name, self.settled)
 
+    def view(self, data: Dataset) -> Dataset:
+        """A model knows only the users and items that have plays."""
+        return data if self.settings.is_served else data.heard
+
     def nth_fit(self, data: Dataset, seed: int, number: int = 1) -> Model:
-        """From `fits`. A kind that is not saved is fitted now."""
+        """From `fits`, where served lists are fit 1. A kind that is not saved is fitted now."""
         return self.load_or_fit(self.fits.get(number), data, round_seed(seed, number))
 
     def load_or_fit(self, saved: Saved | None, data: Dataset, seed: int) -> Model:

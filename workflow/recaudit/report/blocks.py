@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from recaudit.config.config import Config
+from recaudit.recommenders.kind import Kind
+
+NEWNESS = {"new": "new items", "not new": "items that have plays", "filtered out": "items that the filter dropped"}
 
 
 @dataclass(frozen=True)
@@ -25,10 +29,40 @@ class Results:
     def row(self, name: str, **equal: Any) -> pd.Series:
         return self.table(name, **equal).iloc[0]
 
-    @property
+    @cached_property
+    def recommenders(self) -> dict[str, Kind]:
+        """With one for each arm of a file, whose names have a dot."""
+        names = self.table("exposure_summary").get("recommender", self.config.recommenders)
+        return {name: self.config.recommenders[name.split(".")[0]] for name in names}
+
+    @cached_property
     def lead(self) -> str:
-        """The recommender that the findings speak of: production lists if there are any, else the first."""
-        return min(self.config.recommenders, key=lambda name: not self.config.recommenders[name].is_served)
+        """The recommender that the findings speak of: production lists if there are any, and not their control."""
+        against = set(self.table("comparisons").get("against", []))
+        return min(self.recommenders, key=lambda name: (not self.recommenders[name].is_served, name in against))
+
+    @property
+    def has_baseline(self) -> bool:
+        return self.row("exposure_summary", recommender=self.lead)["history"] != "none"
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Of the measures."""
+        words = self.table("measures")
+        return dict(zip(words["measure"], words["label"].str.replace("{artist}", self.artist), strict=True))
+
+    def titles(self, rows: pd.DataFrame) -> pd.Series:
+        """What to call each row's figure, from its grouping, its group and any measure."""
+        names = self.table("artist_exposure", recommender=self.lead).set_index("artist_id")["artist"]
+        group = rows["group"].mask(rows["grouping"] == "artist", rows["group"].map(names)).fillna(rows["group"])
+        titles = rows["grouping"].replace({"artist": self.artist}) + " “" + group.astype("str").str.slice(stop=60) + "”"
+        titles = titles.mask(rows["grouping"] == "new", rows["group"].map(NEWNESS).fillna(titles))
+        if "measure" not in rows:
+            return titles
+        label = rows["measure"].map(self.labels).astype("str")
+        return label.where(
+            rows["grouping"] == "all", titles.where(rows["measure"] == "share_pct", label + ", " + titles)
+        )
 
     @property
     def artist(self) -> str:

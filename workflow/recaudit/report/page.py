@@ -13,11 +13,14 @@ from recaudit.report.figures.style import as_svg, house_style, mark
 from recaudit.report.sections import (
     audited,
     choosing,
+    compared,
     dropped,
     feedback,
     limits,
     measures,
+    observed,
     paradox,
+    periods,
     providers,
     quality,
     remedies,
@@ -26,7 +29,10 @@ from recaudit.report.sections import (
 )
 from recaudit.storage.atomic import writing
 
-ORDER = (audited, dropped, providers, styles, users, quality, feedback, choosing, remedies, measures, paradox, limits)
+ORDER = (
+    *(audited, dropped, compared, providers, styles, observed, periods, users, quality),
+    *(feedback, choosing, remedies, measures, paradox, limits),
+)
 MOST_FINDINGS = 6
 
 
@@ -52,6 +58,7 @@ class Report:
         environment.filters |= {"kind": lambda block: type(block).__name__, "compact": _compact}
         environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
         shared = {"results": self.results, "sections": self.sections, "findings": findings}
+        shared["checks"] = self.results.table("checks").to_dict("records")
         return environment.get_template(template).render(shared | more)
 
 

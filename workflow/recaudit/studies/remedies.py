@@ -23,13 +23,16 @@ def remedy_tables(
     """
     # This fit is used up before the next is loaded, since a plug-in may keep its state in a global.
     tested = held_out.model.recommend(held_out.data.plays, remedies.candidates, False, held_out.seed)
-    model = held_out.model if system.settings.is_served else system.nth_fit(data, seed)
-    candidates = model.recommend(data.plays, remedies.candidates, False, round_seed(seed))
+    known = system.view(data)
+    model = held_out.model if system.settings.is_served else system.nth_fit(known, seed)
+    candidates = model.recommend(known.plays, remedies.candidates, False, round_seed(seed))
     summaries, rows = [], []
     for name, method in {str(method): method for method in remedies.methods}.items():
         for strength in sorted({0.0, *remedies.strengths}):
             remedy = Rerank(method=method, strength=strength)
-            measured = measure(data, rerank(candidates, remedy, data, k, round_seed(seed)).among(data.plays.shape[1]))
+            measured = measure(
+                data, rerank(candidates, remedy, known, k, round_seed(seed)).for_all(len(data.log.users))
+            )
             rows += [(name, strength, *row) for row in measured.rows]
             summaries.append(
                 {"method": name, "strength": strength, "candidates": candidates.lengths.max()}

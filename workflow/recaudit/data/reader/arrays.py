@@ -63,7 +63,7 @@ def _split(table: Table, role: str, at: int) -> Cells:
 def _reject_uneven(table: Table, leader: str) -> None:
     """Of the arrays that are used. Those of another length that are not used are passed over."""
     for at in sorted({*table.named, *(at for role in table.picks for at in table.key_parts(role))}):
-        if table.cells[at].lengths is not None:
+        if at in table.cells and table.cells[at].lengths is not None:
             uneven = np.asarray(table.cells[at].lengths != table.cells[table.at(leader)].lengths)
             problem = f"'{table.header[at]}' holds another number of values than '{table.label(leader)}'. Mend the row."
             if table.file.bad_rows == "skip" and not uneven.all():

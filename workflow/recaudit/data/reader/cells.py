@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from recaudit.data.reader.formats.values import lengths_of, lists_of
+from recaudit.compute.threads import row_blocks
+from recaudit.data.reader.formats.values import as_text, is_whole, lengths_of, lists_of
+from recaudit.data.reader.integers import IntegerColumn
 from recaudit.data.reader.text import TextColumn, encoded
 
 
@@ -48,13 +50,16 @@ class CellsReader:
     """Gathers a column from batches, of which some or all may be arrays."""
 
     def __init__(self) -> None:
-        self.text = TextColumn()
+        self.text: IntegerColumn | TextColumn = IntegerColumn()  # until a batch holds anything else
         self.lengths: list[np.ndarray] = []
         self.has_arrays = False
 
     def add(self, batch: pa.Array) -> None:
         is_array = pa.types.is_list(batch.type) or pa.types.is_large_list(batch.type)
-        self.text.add(batch.flatten() if is_array else batch)
+        values = batch.flatten() if is_array else batch
+        if isinstance(self.text, IntegerColumn) and not is_whole(values.type):
+            self.text = self.text.as_text()
+        self.text.add(values if isinstance(self.text, IntegerColumn) else as_text(values))
         self.lengths.append(lengths_of(batch) if is_array else np.broadcast_to(np.int32(1), len(batch)))
         self.has_arrays |= is_array
 
@@ -95,7 +100,11 @@ def as_key(parts: list[pd.Categorical]) -> pd.Categorical:
 
 def rows_of_each(column: pd.Categorical) -> np.ndarray:
     """The number of empty cells, and then that of each category."""
-    return np.bincount(column.codes.astype(np.int32) + 1, minlength=len(column.categories) + 1)
+    size = len(column.categories) + 1
+    blocks = row_blocks(len(column), max(1 << 20, size))
+    return sum(
+        (np.bincount(column.codes[rows].astype(np.int64) + 1, None, size) for rows in blocks), np.zeros(size, int)
+    )
 
 
 def differs(ids: pd.Categorical, column: pd.Categorical) -> np.ndarray:

@@ -97,6 +97,10 @@ def spelling(pick: Pick | int, header: list[str]) -> Key:
     return names if len(names) > 1 else names[0]
 
 
+def is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell) or re.fullmatch(r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}", cell))
+
+
 def is_time(cells: Collection[str]) -> bool:
     return all(map(_TIME.fullmatch, cells))
 
@@ -142,7 +146,8 @@ def _candidates(request: Request, role: str, header: list[str], found: dict[str,
         free = [name if at not in taken else "" for at, name in enumerate(header)]
         return [Pick((at,)) for at in usual(free, {role: label(pick, header) for role, pick in found.items()})]
     names = {Pick((at,)): name for at, name in enumerate(header) if at not in taken}
-    if role == request.schema.required[-1] != request.schema.required[0] or any(p.per_rank for p in found.values()):
+    can_be_several = role == request.schema.required[-1] and hasattr(request.file, "joined_by")
+    if can_be_several or any(p.per_rank for p in found.values()):
         names |= {Pick(places, True): name for name, places in numbered(header).items() if taken.isdisjoint(places)}
     picks = _usual(usual, names)
     as_in_plays = [_named(name, header) for name in request.known.columns.get(role, [])]
@@ -177,6 +182,8 @@ def _complete(request: Request, found: dict[str, Pick], header: list[str]) -> di
             taken |= {at for places in groups for at in places[4:]}
             free: list[Pick | int] = [*ranked, *(at for at in range(len(header)) if at not in taken)]
             answers = [request.answer(**{role: spelling(pick, header)}) for pick in free[:MOST_ANSWERS]]
+            if role in request.schema.optional:
+                answers.append(request.answer("if there is none", **{role: NONE}))
             raise request.fail(f"none of the columns {header[:40]} is clearly the {role}. Name it.", *answers)
     if len({found[role] for role in required}) < len(required):
         raise request.fail(f"{' and '.join(map(request.key, required))} must be different columns.")

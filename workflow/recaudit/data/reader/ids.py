@@ -38,11 +38,12 @@ def check_ids(table: Table, role: str) -> None:
             table.drop(table.cells[at].rows_with(nulls), f"rows with a null word as {role} left out")
 
 
-def without_nulls(table: Table, role: str, column: pd.Categorical, suspects: Collection[str] = ()) -> pd.Categorical:
+def without_nulls(table: Table, role: str, cells: Cells, suspects: Collection[str] = ()) -> pd.Categorical:
     """For a provider or a tag, which a row may lack. `suspects` are further values that seem to stand for none."""
+    column = cells.values
     suspected = column.categories.isin(list(suspects))
     if table.file.nulls is None:
-        _ask_about_nulls(table, role, Cells(column), _likely_nulls(column, OTHER_NULLS) | suspected, "if so")
+        _ask_about_nulls(table, role, cells, _likely_nulls(column, OTHER_NULLS) | suspected, "if so")
     words = column.categories.isin(EXPORTED_NULLS + OTHER_NULLS) | suspected
     return column.remove_categories(column.categories[words]) if table.file.nulls else column
 
@@ -52,14 +53,14 @@ def settle_decimal_points(table: Table, role: str) -> None:
     parts = table.key_parts(role)
     for at in parts:
         others = table.request.known.ids.get(role) if len(parts) == 1 else None
-        table.put(at, Cells(whole(table, role, table.cells[at].values, others), table.cells[at].lengths))
+        table.put(at, Cells(whole(table, role, table.cells[at], others), table.cells[at].lengths))
 
 
-def whole(table: Table, role: str, column: pd.Categorical, in_plays: pd.Index | None = None) -> pd.Categorical:
-    text, request = column.categories, table.request
+def whole(table: Table, role: str, cells: Cells, in_plays: pd.Index | None = None) -> pd.Categorical:
+    column, text, request = cells.values, cells.values.categories, table.request
     if table.file.whole_ids is not None:
         return renamed(column, without_point_zero(text)) if table.file.whole_ids else column
-    pointed, cells = text.str.contains(_POINT_ZERO.replace("(", "(?:")), Cells(column)
+    pointed = text.str.contains(_POINT_ZERO.replace("(", "(?:"))
     apart = request.answer("if they are two ids", whole_ids=False)
     if pointed.any():
         stems = without_point_zero(text[pointed])

@@ -18,7 +18,7 @@ def joining_ids(table: Table, cells: Cells) -> str:
     text = cells.values.categories
     if len(text) < 3 or not text.str.contains("[,;| ]").any():
         return ""
-    one_each = len(table.text("user").categories) == len(table)
+    one_each = "user" in table and len(table.text("user").categories) == len(table)
     for mark in ",;| ":
         word = rf"[^\s{mark}]*\d[^\s{mark}]*"
         holds = text.str.contains(mark, regex=False)

@@ -11,10 +11,18 @@ from recaudit.errors import Answer
 
 
 def numbers(table: Table, role: str, if_negative: list[Answer] | None = None) -> np.ndarray:
-    """The role's number in each row. With `bad_rows: skip` this drops rows, so fetch other columns afterwards.
+    """The role's number in each row. With `bad_rows: skip` this drops rows, so fetch other columns afterwards."""
+    values = checked_numbers(table, role, if_negative)
+    codes = table.cells[table.at(role)].values.codes
+    if not (values % 1).any() and np.abs(values).max() < 2**31:
+        whole = values.astype(np.int32)[codes]  # half the memory, if no sum of counts can overflow
+        if abs(whole.sum(dtype=np.int64)) < 2**31:
+            return whole
+    return values[codes]
 
-    Negative numbers are a fault unless `if_negative`, the answers to that fault, is None.
-    """
+
+def checked_numbers(table: Table, role: str, if_negative: list[Answer] | None) -> np.ndarray:
+    """That of each category. Negative numbers are a fault unless `if_negative`, the answers to that fault, is None."""
     at = table.at(role)
     if table.cells[at].lengths is not None:
         raise table.request.fail(f"'{table.label(role)}' holds arrays, but a row has only one item. Save one of each.")
@@ -25,13 +33,7 @@ def numbers(table: Table, role: str, if_negative: list[Answer] | None = None) ->
         table.refuse(*table.describe(role, cells, values < 0, "is negative. Mend or remove the row."), *if_negative)
     if (odd := np.isnan(values)).any():
         table.reject(*table.describe(role, cells, odd, "is not a number like the others. Mend or remove the row."))
-        values = values[~odd]
-    codes = table.cells[at].values.codes
-    if not (values % 1).any() and np.abs(values).max() < 2**31:
-        whole = values.astype(np.int32)[codes]  # half the memory, if no sum of counts can overflow
-        if abs(whole.sum(dtype=np.int64)) < 2**31:
-            return whole
-    return values[codes]
+    return values[~odd]
 
 
 def of_categories(table: Table, role: str, cells: Cells) -> np.ndarray:

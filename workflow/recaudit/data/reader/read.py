@@ -38,7 +38,7 @@ def read_table(
         if role != "tag":
             settle_decimal_points(table, role)
     table.record("read", table.skipped)
-    table.as_read = {role: table.text(role) for role in table.picks if role not in schema.required}
+    table.as_read = {role: table.text(role) for role in table.picks.keys() - {*schema.required, *table.stamps}}
     if table.skipped:
         table.record(BAD_ROWS)
     _reject_repeated_headers(table)
@@ -65,7 +65,7 @@ def _drop_blank_rows(table: Table) -> None:
 
 def _reject_repeated_headers(table: Table) -> None:
     """As `cat` leaves them."""
-    names = {at: table.header[at] for role in table.picks for at in table.key_parts(role)}
+    names = {at: table.header[at] for role in table.picks.keys() - table.stamps for at in table.key_parts(role)}
     marks = {
         at: table.cells[at].values.categories.isin([name, f"\ufeff{name}", f'\ufeff"{name}"'])
         for at, name in names.items()

@@ -23,6 +23,9 @@ class Schema:
     order: tuple[str, ...]  # the roles of the columns in a file with no header
     # From the name and the first cells of a column with no role: whether it might change what the rows mean.
     watch: Callable[[str, list[str]], bool] = lambda name, sample: False
+    # From a Table before its rows are read: the columns of further roles, for which a name alone is not enough.
+    find: Callable[[Any], dict[str, int]] = lambda table: {}
+    optional: tuple[str, ...] = ()  # the required roles that can be set to `none`
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -14,9 +16,11 @@ from recaudit.data.reader.cells import Cells, CellsReader, as_key
 from recaudit.data.reader.formats.values import OBJECT
 from recaudit.data.reader.parts import Parts
 from recaudit.data.reader.stages import BAD_ROWS, Stage
+from recaudit.data.reader.stamps import RequestReader, Stamps, TimeReader
 from recaudit.errors import Answer
 
 BATCHES_AHEAD = 4
+Reader = CellsReader | RequestReader | TimeReader
 
 
 class Table:
@@ -25,12 +29,13 @@ class Table:
     def __init__(self, parts: Parts) -> None:
         self.parts, self.request, self.file = parts, parts.request, parts.request.file
         self.cells: dict[int, Cells] = {}  # by the column's place
+        self.stamps: dict[str, np.ndarray] = {}  # by role: a time or a request that is not among the cells
         self.places: np.ndarray | None = None  # where the rows came from arrays: each one's place in its array
         self.repeated: set[int] = set()  # and the columns that had one value for the whole array
         self.stages: list[Stage] = []
         self.as_read: dict[str, pd.Categorical] = {}  # the roles other than ids, before any row was left out
         self.notes: list[str] = []
-        self._sources: np.ndarray | None = None  # each row's number in the files, once that differs
+        self.sources: np.ndarray | None = None  # each row's number in the files, once that differs
         self._keys: dict[str, pd.Categorical] = {}
         self._read()
         while parts.list_columns():  # JSON keys that first appeared far down
@@ -78,10 +83,17 @@ class Table:
 
     def take(self, rows: np.ndarray) -> None:
         """Keeps these rows, in this order."""
-        self._sources = rows if self._sources is None else self._sources[rows]
+        self.sources = rows.astype(np.int32, copy=False) if self.sources is None else self.sources[rows]
         self.places = None if self.places is None else self.places[rows]
         for at in self.cells:
             self.put(at, self.cells[at].take(rows))
+        for role in self.stamps:
+            self.stamps[role] = self.stamps[role][rows]
+
+    def without(self, role: str) -> None:
+        """Frees the memory of a role that has been used."""
+        self.stamps.pop(role, None)
+        self.as_read.pop(role, None)
 
     def record(self, step: str, more_rows: int = 0) -> None:
         users, items = (self.text(role).categories if role in self else pd.Index([]) for role in ("user", "item"))
@@ -107,7 +119,7 @@ class Table:
     def refuse(self, marked: np.ndarray, problem: str, *answers: Answer) -> None:
         """Stops at the first marked row."""
         if marked.any():
-            row = int(marked.argmax() if self._sources is None else self._sources[marked.argmax()])
+            row = int(marked.argmax() if self.sources is None else self.sources[marked.argmax()])
             others = f" ({marked.sum():,} rows are like this.)" if marked.sum() > 1 else ""
             raise self.parts.fail(row, problem + others, *answers)
 
@@ -151,10 +163,14 @@ class Table:
             self.picks = columns.by_name(request, header)
         else:
             self.picks = columns.by_position(request, header, parts.sample)
+        self.picks |= {role: columns.Pick((at,)) for role, at in request.schema.find(self).items()}
         self.kept = {columns.position(request, "keep", name, header): rule for name, rule in self.file.keep.items()}
         attributes, once_per = getattr(self.file, "attributes", []), getattr(self.file, "once_per", None)
         chosen = [columns.position(request, "attributes", column, header) for column in attributes or []]
+        bins = getattr(self.file, "bins", {})
+        self.bins = {columns.position(request, "bins", name, header): rule for name, rule in bins.items()}
         self.attributes = [at for at, name in self.unused.items() if name] if attributes is None else chosen
+        self.attributes += [at for at in self.bins if at not in self.attributes]
         deciding = {*self.kept}  # the columns that decide which rows count
         if isinstance(once_per, list):
             deciding |= {columns.position(request, "once_per", column, header) for column in once_per}
@@ -163,22 +179,30 @@ class Table:
         with_a_role = {at for pick in self.picks.values() for at in pick.columns}
         watched = {at for at, name in self.unused.items() if request.schema.watch(name, parts.sample(at))}
         wanted = sorted(needed | with_a_role | watched | {*self.attributes})
-        self.cells = dict(zip(wanted, _encode(parts, wanted, needed), strict=True))
+        uses = [*self.named, *(at for pick in self.picks.values() for at in pick.columns)]
+        stamped = {self.at(role): role for role in ("time", "request") if role in self}
+        stamped = {at: role for at, role in stamped.items() if uses.count(at) == 1}
+        kinds: dict[str, type[Reader]] = {"time": TimeReader, "request": RequestReader, "": CellsReader}
+        readers = [kinds[stamped.get(at, "")]() for at in wanted]
+        read = dict(zip(wanted, _encode(parts, wanted, needed, readers), strict=True))
+        self.cells = {at: column for at, column in read.items() if isinstance(column, Cells)}
+        self.stamps = {stamped[at]: column.values for at, column in read.items() if isinstance(column, Stamps)}
 
 
-def _encode(parts: Parts, wanted: list[int], needed: set[int]) -> list[Cells]:
-    """One thread encodes the batches in order, while this one parses a few ahead."""
-    readers = [CellsReader() for _ in wanted]
+def _encode(parts: Parts, wanted: list[int], needed: set[int], readers: list[Reader]) -> list[Cells | Stamps]:
+    """Each column has a thread that encodes its batches in order, while this one parses a few ahead."""
     waiting: deque[Future[None]] = deque()
-    with ThreadPoolExecutor(1) as encoder:
+    with ExitStack() as stack:
+        encoders = [stack.enter_context(ThreadPoolExecutor(1)) for _ in range(thread_count())]
         for batch in parts.read(wanted, needed):
-            waiting += (encoder.submit(reader.add, cells) for reader, cells in zip(readers, batch, strict=True))
+            for encoder, reader, cells in zip(cycle(encoders), readers, batch, strict=False):
+                waiting.append(encoder.submit(reader.add, cells))
             while len(waiting) > BATCHES_AHEAD * len(readers):
                 waiting.popleft().result()
         for work in waiting:
             work.result()
     with ThreadPoolExecutor(thread_count()) as pool:
-        finished = list(pool.map(CellsReader.finish, readers))
-    del readers
+        finished = list(pool.map(lambda reader: reader.finish(), readers))
+    readers.clear()
     pa.default_memory_pool().release_unused()
     return finished

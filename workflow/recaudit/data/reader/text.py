@@ -25,27 +25,18 @@ class TextColumn:
     def add(self, batch: pa.Array) -> None:
         """Append cells, as text or as a dictionary of text."""
         if pa.types.is_dictionary(batch.type):
-            codes = np.append(self._encode(batch.dictionary), np.int32(-1))[batch.indices.fill_null(-1).to_numpy()]
-            self.codes += codes.data
+            indices, codes = _indices(batch), np.full(len(batch.dictionary) + 1, -1, np.int32)
+            codes[indices] = 0
+            used = np.flatnonzero(codes[:-1] == 0)  # a dictionary may hold values that no row has
+            codes[used], codes[-1] = self._encode(batch.dictionary.take(used)), -1
+            self.codes += codes.take(indices).data
         else:
             for start in range(0, len(batch), 1 << 18):  # the hash table makes room for a whole step
                 self.codes += self._encode(batch[start : start + (1 << 18)]).data
 
     def finish(self) -> pd.Categorical:
-        """Trims and sorts the distinct values, so that work grows with them and not with the rows."""
         self._clear(0, 0)
-        trimmed = pc.utf8_trim_whitespace(pa.concat_arrays(self.distinct))
-        order = pc.sort_indices(trimmed).to_numpy()
-        order = order[pc.not_equal(trimmed, "").to_numpy(False)[order]]
-        runs = pc.run_end_encode(trimmed.take(order))
-        place = np.full(len(trimmed) + 1, -1, np.int32)
-        place[order] = np.repeat(np.arange(len(runs.values)), np.diff(runs.run_ends, prepend=0))
-        codes = np.frombuffer(self.codes, np.int32)
-        for rows in row_blocks(len(codes), 1 << 16):
-            codes[rows] = place.take(codes[rows])
-        categories = pd.Index(runs.values.to_pandas(), dtype="str")
-        assert categories.is_monotonic_increasing  # this also spares pandas a hash table to prove them distinct
-        return pd.Categorical.from_codes(codes, categories, validate=False)
+        return in_order(np.frombuffer(self.codes, np.int32), pa.concat_arrays(self.distinct))
 
     def _clear(self, values: int, words: int) -> None:
         self.slots, self.pool = np.zeros(1 << (3 * values).bit_length(), np.int64), np.zeros(2 * words + 4, np.uint64)
@@ -53,20 +44,52 @@ class TextColumn:
 
     def _encode(self, text: pa.Array) -> np.ndarray:
         text = text.cast(pa.large_string()).fill_null("")
-        offsets = np.frombuffer(text.buffers()[1], np.int64, len(text) + 1, 8 * text.offset)
-        content = np.frombuffer(text.buffers()[2], np.uint8, offsets[-1])
-        content = content if len(content) >= 8 else np.resize(content, 8)
-        values, words = self.count + len(text), self.used + 2 * len(text) + len(content) // 8 + 4
+        words_at, offsets = _words(text)
+        values, words = self.count + len(text), self.used + 2 * len(text) + len(words_at) // 8 + 5
         if 2 * values > len(self.slots) or words > len(self.pool):
             known, self.distinct = pa.concat_arrays(self.distinct), self.distinct[:1]
             self._clear(values, words)
             self._encode(known)
-        words_at = np.ndarray(len(content) - 7, "<u8", content, strides=(1,))  # the 8 bytes from each byte on
-        words_at.flags.writeable = False  # one type, and so one compilation
         codes, new, self.used = _intern(words_at, offsets, self.slots, self.pool, self.count, self.used)
         self.distinct.append(text.take(new))
         self.count += len(new)
         return codes
+
+
+def in_order(codes: np.ndarray, distinct: pa.Array) -> pd.Categorical:
+    """Trims and sorts the distinct values, so that work grows with them and not with the rows. It reuses `codes`."""
+    trimmed = pc.utf8_trim_whitespace(distinct)
+    order = pc.sort_indices(trimmed).to_numpy()
+    order = order[pc.not_equal(trimmed, "").to_numpy(False)[order]]
+    runs = pc.run_end_encode(trimmed.take(order))
+    place = np.full(len(trimmed) + 1, -1, np.int32)
+    place[order] = np.repeat(np.arange(len(runs.values)), np.diff(runs.run_ends, prepend=0))
+    for rows in row_blocks(len(codes), 1 << 16):
+        codes[rows] = place.take(codes[rows])
+    categories = pd.Index(runs.values.to_pandas(), dtype="str")
+    assert categories.is_monotonic_increasing  # this also spares pandas a hash table to prove them distinct
+    return pd.Categorical.from_codes(codes, categories, validate=False)
+
+
+def hashed(text: pa.Array) -> np.ndarray:
+    """64 bits for each trimmed cell, which are 0 if it is empty."""
+    if pa.types.is_dictionary(text.type):
+        return np.append(hashed(text.dictionary), 0)[_indices(text)]
+    return _hashes(*_words(pc.utf8_trim_whitespace(text.cast(pa.large_string()).fill_null(""))))
+
+
+def _indices(coded: pa.Array) -> np.ndarray:
+    return coded.indices.cast(pa.int64()).fill_null(-1).to_numpy()
+
+
+def _words(text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The 8 bytes from each byte on, and the byte at which each cell starts."""
+    offsets = np.frombuffer(text.buffers()[1], np.int64, len(text) + 1, 8 * text.offset)
+    content = np.frombuffer(text.buffers()[2], np.uint8, offsets[-1])
+    content = content if len(content) >= 8 else np.resize(content, 8)
+    words_at = np.ndarray(len(content) - 7, "<u8", content, strides=(1,))
+    words_at.flags.writeable = False  # one type, and so one compilation
+    return words_at, offsets
 
 
 def encoded(text: pa.Array) -> pd.Categorical:
@@ -86,11 +109,19 @@ def _word(words_at: np.ndarray, at: int, stop: int) -> np.uint64:
 
 @inline
 def _hash(words_at: np.ndarray, at: int, stop: int) -> np.uint64:
-    mixed = np.uint64(stop - at)
+    mixed = np.uint64(stop - at) * _MIX
     while at < stop:
         mixed = (mixed ^ (mixed >> np.uint64(32)) ^ _word(words_at, at, stop)) * _MIX
         at += 8
-    return (mixed ^ (mixed >> np.uint64(32))) * _MIX >> np.uint64(32)
+    return (mixed ^ (mixed >> np.uint64(32))) * _MIX
+
+
+@kernel
+def _hashes(words_at: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    found = np.empty(len(offsets) - 1, np.int64)
+    for row in range(len(found)):
+        found[row] = _hash(words_at, offsets[row], offsets[row + 1])
+    return found
 
 
 @inline
@@ -132,7 +163,7 @@ def _intern(
             n_heads += row == 0 or not _repeats(words_at, bounds[row - 1], bounds[row], bounds[row + 1])
         heads[n_heads] = len(found)
         for head in range(n_heads):
-            homes[head] = _hash(words_at, bounds[heads[head]], bounds[heads[head] + 1]) & mask
+            homes[head] = _hash(words_at, bounds[heads[head]], bounds[heads[head] + 1]) >> np.uint64(32) & mask
         for head in range(n_heads):  # with no branch between them, these reads wait for memory together
             entry = np.uint64(slots[homes[head]])
             found[head] = pool[entry] + pool[entry + np.uint64(3)]

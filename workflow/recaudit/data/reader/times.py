@@ -1,35 +1,80 @@
 """Times as exports spell them."""
 
+import re
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
+from recaudit.data.reader.names import plain
 from recaudit.data.reader.numbers import parse
+from recaudit.data.reader.stamps import EMPTY, unix_unit
 from recaudit.data.reader.table import Table
 
-_PER_SECOND = (1, 1e3, 1e6, 1e9)
-_YEARS_1973_TO_2100 = (1e8, 4.1e9)
 _BY_NUMBERS = r"^(\d\d?)([./-])(\d\d?)[./-]\d\d"  # either the day or the month comes first
+_COMPACT = {"%Y%m%d": 1, "%Y%m%d%H%M%S": 10**6}  # and what a day is multiplied by
+_LIKE_A_TIME = re.compile(
+    r"\d[-/.]\d\d?[-/.]\d|[A-Za-z]{3}.* \d{4}|^\W*(([89]\d{8}|1\d{9}(\d{3}){0,3})|(19|20)\d\d[01]\d[0-3]\d(\d{6})?)\b"
+)
+_TIME_NAME = re.compile(r".*(time|date).*|ts|dt|day|when|.*(ed|wn)(at|on)")
+_OF_OTHER_THINGS = re.compile(r".*(releas|publish|birth|regist|signup|join|updat|modif|load|ingest|expir|end$|next).*")
 
 
-def times(table: Table, role: str, day_first: bool | None) -> pd.Series:
-    """The time of each distinct cell, in UTC; numbers that are no Unix times stay numbers. It may drop bad rows."""
-    at = table.at(role)
+def find_time(table: Table) -> dict[str, int]:
+    """For a table in which none is named. A date gives way to a column with the time of day."""
+    names = {at: plain(name) for at, name in table.unused.items()}
+    named = [at for at, name in names.items() if _TIME_NAME.fullmatch(name) and not _OF_OTHER_THINGS.fullmatch(name)]
+    samples = {at: sample for at in named if _look_like_times(sample := table.parts.sample(at))}
+    found = [at for at, sample in samples.items() if re.search(r":|\d{9}", "".join(sample[:9]))] or list(samples)
+    if len(found) > 1:
+        answers = [table.request.answer(time=table.spelling(at)) for at in found]
+        raise table.request.fail(f"the time could be any of {[table.header[at] for at in found]}.", *answers)
+    return {"time": found[0]} if found else {}
+
+
+def _look_like_times(sample: list[str]) -> bool:
+    """Durations, such as a `read_time` of 13 or 0:03:20, do not. An array may be written out."""
+    cells = [cell for cell in sample if cell]
+    return 2 * sum(bool(_LIKE_A_TIME.search(cell)) for cell in cells) > len(cells)
+
+
+def read_times(table: Table) -> Callable[[np.ndarray | slice], np.ndarray]:
+    """Checks the times, which may drop bad rows. The result gives those of any rows, also after later drops."""
+    empty = "the time cell is empty. Fill it in or remove the row."
+    if "time" in table.stamps:
+        table.reject(table.stamps["time"] == EMPTY, empty)
+        return lambda rows: table.stamps["time"][rows].view("datetime64[us]")
+    at = table.at("time")
     if table.cells[at].lengths is not None:
-        raise table.request.fail(f"'{table.label(role)}' holds arrays, but a row has only one item. Save one of each.")
-    table.reject(table.cells[at].is_empty, f"the {role} cell is empty. Fill it in or remove the row.")
+        raise table.request.fail(
+            f"'{table.label('time')}' holds arrays, but a row has only one item. Save one of each."
+        )
+    table.reject(table.cells[at].is_empty, empty)
     text = table.cells[at].values.categories
-    numbers = parse(text, table.file.decimal or ".")
-    found = _from_numbers(numbers) if 2 * np.isnan(numbers).sum() < len(text) else _from_text(table, text, day_first)
+    found = pd.Series(times_of(table, text), text)
     problem = "is not a time like the others. Write it as in 2024-01-31 18:05, or remove the row."
-    table.reject(*table.describe(role, table.cells[at], found.isna(), problem))
-    return pd.Series(found, text)
+    table.reject(*table.describe("time", table.cells[at], found.isna().to_numpy(), problem))
+    return lambda rows: found[table.text("time").categories].to_numpy()[table.text("time").codes[rows]]
+
+
+def times_of(table: Table, text: pd.Index) -> pd.Index:
+    """In UTC, or missing where a cell is unlike most. Numbers that are no Unix times or dates stay numbers."""
+    numbers = parse(text[:: 1 + len(text) // 1000], table.file.decimal or ".")
+    if 2 * np.isnan(numbers).sum() < len(numbers):
+        return _from_numbers(parse(text, table.file.decimal or "."))
+    return _from_text(table, text, table.file.day_first)
 
 
 def _from_numbers(numbers: np.ndarray) -> pd.Index:
-    first, last = _YEARS_1973_TO_2100
-    for per_second in _PER_SECOND:
-        if first <= np.nanmin(numbers) / per_second and np.nanmax(numbers) / per_second < last:
-            return pd.to_datetime(np.rint(numbers * (1e6 / per_second)), unit="us")
+    usual = np.nanquantile(numbers, [0.5], method="higher")
+    for form, factor in _COMPACT.items():
+        if 19000101 <= usual[0] // factor <= 21001231:
+            digits = pd.Index(numbers).round().astype("Int64").astype("str")
+            if 2 * (dates := pd.to_datetime(digits, format=form, errors="coerce")).notna().sum() > len(dates):
+                return dates.as_unit("us")
+    if unit := unix_unit(usual):
+        is_like_it = (numbers > usual / 30) & (numbers < usual * 5)
+        return pd.to_datetime(np.where(is_like_it, np.rint(numbers * (1e6 / unit)), np.nan), unit="us").as_unit("us")
     return pd.Index(numbers)
 
 

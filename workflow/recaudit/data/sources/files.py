@@ -13,6 +13,7 @@ from recaudit.data.tables.tags import read_tags
 
 
 def interactions(settings: Files, _: Path) -> Interactions:
+    assert settings.interactions
     return read_interactions(settings.interactions)
 
 

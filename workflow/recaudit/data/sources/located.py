@@ -75,6 +75,11 @@ class SourceFiles:
         guess = sum(map(_rows_in, self.plays)) if self.are_users_own else inf
         return int(min(guess, KNOWN_ROWS.get(self.source.source, inf)))
 
+    def slots(self) -> int:
+        """The same for all served lists."""
+        files = self.of(*self.plan.config.served.values())
+        return sum(file.stat().st_size // 8 if file.suffix == ".parquet" else _rows_in(file) for file in files)
+
 
 def _expand(path: str) -> list[Path]:
     return list(files_in([path]))

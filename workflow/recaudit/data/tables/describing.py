@@ -7,6 +7,8 @@ import pandas as pd
 
 from recaudit.config.tables import DescribingFile
 from recaudit.data.attributes import Attributes
+from recaudit.data.grouping import JOINED
+from recaudit.data.joins import merge_case
 from recaudit.data.reader import names
 from recaudit.data.reader.arrays import refuse_objects
 from recaudit.data.reader.cells import Cells, differs
@@ -14,46 +16,56 @@ from recaudit.data.reader.ids import EXPORTED_NULLS
 from recaudit.data.reader.marks import joining_names
 from recaudit.data.reader.splitting import are_objects, split_at, with_arrays
 from recaudit.data.reader.table import Table
+from recaudit.data.tables.bins import binned
 from recaudit.errors import Answer
 
 MAX_GROUPS = 300
 
 
-def one_value(table: Table, file: DescribingFile, at: int, what: str) -> pd.Categorical:
-    """A column whose cells might name several providers or groups, though a row can have only one."""
-    cells = table.cells[at]
+def values_in(table: Table, file: DescribingFile, at: int, what: str, is_sure: bool = False) -> Cells:
+    """A column whose cells might name several providers or groups. Only an item can have several.
+
+    With `is_sure`, an array is shared unasked.
+    """
+    cells, can_share = table.cells[at], "item" in table
     refuse_objects(table, what, cells, also_as_text=file.several != "whole")
     if file.several == "whole" and cells.lengths is None:
-        return cells.values
-    split = _split(table, at)
-    if file.several != "first" and split.lengths is not None:
-        answers = [table.request.answer("to take the first", several="first")]
+        return cells
+    split = split_values(table, at)
+    if split.lengths is None or file.several == "first" or split.lengths.max() <= 1:
+        return Cells(split.first())
+    is_array = with_arrays(cells).lengths is not None
+    if not can_share or not (file.several == "share" or (is_sure and is_array)):
+        answers = [table.request.answer("to share the credit", several="share")] if can_share else []
+        answers.append(table.request.answer("to take the first", several="first"))
         if cells.lengths is None:
             answers.append(table.request.answer("if each cell is one name", several="whole"))
-        problem = f"'{table.header[at]}' seems to hold several values here, but a row can have only one {what}."
-        table.refuse(split.lengths > 1, problem, *answers)
-    return split.first()
+        table.refuse(split.lengths > 1, f"'{table.header[at]}' seems to hold several values here.", *answers)
+    return split
 
 
 def attribute_columns(
     table: Table, file: DescribingFile, role: str, never: Collection[int] = ()
 ) -> dict[int, pd.Categorical]:
     """The columns named as attributes; unasked, those that sort the ids into a few groups."""
-    if file.attributes is not None:
-        return {at: _known(one_value(table, file, at, "group"), file) for at in table.attributes}
     ids, found = table.text(role), {}
     for at in table.attributes:
-        if at in never or at not in table.cells or not 2 <= len(table.cells[at].values.categories) <= MAX_GROUPS:
+        is_named = file.attributes is not None or at in table.bins
+        if not is_named and (at in never or at not in table.cells or table.public_name(at) != table.header[at]):
             continue
-        if are_objects(table.cells[at]).any() or table.public_name(at) != table.header[at]:
-            continue
-        split = table.cells[at] if file.several == "whole" else _split(table, at)
-        if file.several != "first" and split.lengths is not None and split.lengths.max() > 1:
-            table.notes.append(f"not grouped by {table.header[at]}, which holds several values in a cell")
-        elif len(np.unique(ids.codes[differs(ids, column := split.first())])) > max(1, len(ids.categories) / 20):
-            table.notes.append(f"not grouped by {table.header[at]}, which differs between the rows of one {role}")
-        elif 2 <= len(column.categories) < len(ids.categories):
-            found[at] = _known(column, file)
+        cells = table.cells[at] if (bins := binned(table, at, is_named)) is None else Cells(bins)
+        if is_named:
+            found[at] = _as_one(values_in(table, file, at, "group"), file) if bins is None else bins
+        elif 2 <= len(cells.values.categories) <= MAX_GROUPS and not are_objects(cells).any():
+            split = cells if file.several == "whole" or bins is not None else split_values(table, at)
+            column = _as_one(Cells(split.first()) if file.several == "first" else split, file)
+            is_shared = file.several == "share" and role == "item"
+            if column.categories.str.contains(JOINED, regex=False).any() and split is not cells and not is_shared:
+                table.notes.append(f"not grouped by {table.header[at]}, which holds several values in a cell")
+            elif len(np.unique(ids.codes[differs(ids, column)])) > max(1, len(ids.categories) / 20):
+                table.notes.append(f"not grouped by {table.header[at]}, which differs between the rows of one {role}")
+            elif 2 <= len(column.categories) < len(ids.categories):
+                found[at] = column
     return found
 
 
@@ -90,13 +102,19 @@ def as_attributes(
     return Attributes(frame[rows], named_in)
 
 
-def _known(column: pd.Categorical, file: DescribingFile) -> pd.Categorical:
-    """`\\N` is no group. `NA` may be Namibia."""
-    words = column.categories.intersection([] if file.nulls is False else EXPORTED_NULLS)
-    return column.remove_categories(words)
+def _as_one(cells: Cells, file: DescribingFile) -> pd.Categorical:
+    """Several values become one label, which `Grouping.by` takes apart. `\\N` is no group, but `NA` may be Namibia."""
+    words = cells.values.categories.intersection([] if file.nulls is False else EXPORTED_NULLS)
+    column = cells.values.remove_categories(words) if len(words) else cells.values
+    if cells.lengths is None:
+        return column
+    rows = np.repeat(np.arange(len(cells)), cells.lengths)
+    values = pd.Series(merge_case(column), rows).dropna().astype("str")
+    labels = values.groupby(level=0).agg(lambda own: JOINED.join(sorted(set(own)))).reindex(range(len(cells)))
+    return pd.Categorical(labels.astype("str"))
 
 
-def _split(table: Table, at: int) -> Cells:
+def split_values(table: Table, at: int) -> Cells:
     cells = with_arrays(table.cells[at])
     if cells.lengths is not None:
         return cells

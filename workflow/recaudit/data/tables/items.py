@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from recaudit.config.tables import ItemsFile
@@ -15,7 +16,7 @@ from recaudit.data.reader.keep import is_yes_or_no, values_of
 from recaudit.data.reader.read import read_table
 from recaudit.data.reader.request import MOST_ANSWERS, NONE, Known, Schema
 from recaudit.data.reader.table import Table
-from recaudit.data.tables.describing import as_attributes, attribute_columns, first_rows, one_value
+from recaudit.data.tables.describing import as_attributes, attribute_columns, first_rows, split_values, values_in
 from recaudit.data.tables.keys import may_be_a_key, refuse_providers_as_items, refuse_rival_keys
 
 _MAKERS = "director studio developer writer composer performer host network vendor manufacturer owner shop store"
@@ -84,22 +85,24 @@ def read_items(file: ItemsFile, source: Stored | None = None, known: Known | Non
     if file.artist is None:
         _ask_for_the_provider(table)
     described = {"title": table.text("title")} if "title" in table else {}
-    if "artist" in table:
-        described["artist"] = _provider_ids(table, file)
-    if "artist_name" in table:
-        cells = table.cells[table.at("artist_name")]
-        is_split = file.several == "first"
-        described["artist_name"] = (
-            one_value(table, file, table.at("artist_name"), "name") if is_split else cells.first()
-        )
+    credits = _credits(table, file) if "artist" in table else pd.DataFrame()
+    first = credits[~credits.index.duplicated()].reindex(range(len(table)))
+    if file.several != "share":  # else further rows of an item may name its further providers
+        described |= {role: first[role].array for role in first}
     tags = [at for at, name in table.unused.items() if names.is_one_of(name, names.TAG) and _holds_tags(table, at)]
     attributes = attribute_columns(table, file, "item", never=tags)
     answers = {table.at(role): [table.request.answer("to do without it", **{role: NONE})] for role in described}
+    if "artist" in described:
+        answers[table.at("artist")].insert(0, table.request.answer("if they share the item", several="share"))
     columns = {table.at(role): column for role, column in described.items()}
     rows = first_rows(table, "item", columns | attributes, answers)
-    items = pd.DataFrame({"item": table.text("item")} | described)
+    ours = {"artist": "artist_id", "artist_name": "artist"}
+    items = pd.DataFrame({"item": table.text("item")} | described | {role: first[role].array for role in first})
+    guests = credits.assign(item=table.text("item")[credits.index.to_numpy(np.int64)])
+    guests = guests[guests.duplicated("item") & ~guests.duplicated(["item", "artist"])] if len(credits) else None
     return Metadata(
-        items=items.rename(columns={"artist": "artist_id", "artist_name": "artist"})[rows],
+        items=items.rename(columns=ours)[rows],
+        guests=None if guests is None else guests.rename(columns=ours),
         item_attributes=as_attributes(table, file, attributes, rows),
         items_note=table.how_it_was_read(attributes),
         provider_column=table.label("artist") if "artist" in table else "",
@@ -111,17 +114,38 @@ def _holds_tags(table: Table, at: int) -> bool:
     return names.plain(table.header[at]) != "class" or names.is_sequence(table.header[at])
 
 
-def _provider_ids(table: Table, file: ItemsFile) -> pd.Categorical:
-    column = one_value(table, file, table.at("artist"), "provider")
-    refuse_rounded(table, "artist", Cells(column))
-    column = whole(table, "artist", column)
-    column = without_nulls(table, "artist", column, _placeholders(table, column))
-    return renamed(column, column.categories.str.normalize("NFC"))  # an accent can be saved in two ways
+def _credits(table: Table, file: ItemsFile) -> pd.DataFrame:
+    """Each provider of each row, under that row's number: `artist`, its id, and perhaps `artist_name`."""
+    cells = values_in(table, file, table.at("artist"), "provider", is_sure=True)
+    refuse_rounded(table, "artist", cells)
+    ids = whole(table, "artist", cells)
+    ids = without_nulls(table, "artist", Cells(ids, cells.lengths), _placeholders(table, ids))
+    ids = renamed(ids, ids.categories.str.normalize("NFC"))  # an accent can be saved in two ways
+    lengths = np.ones(len(table), np.int64) if cells.lengths is None else cells.lengths
+    credits = pd.DataFrame({"artist": ids}, np.repeat(np.arange(len(table)), lengths))
+    if "artist_name" not in table:
+        return credits
+    called = table.cells[table.at("artist_name")]
+    if cells.lengths is None:
+        is_split = file.several == "first"
+        return credits.assign(
+            artist_name=(split_values(table, table.at("artist_name")) if is_split else called).first()
+        )
+    # A name goes with an id only where the row has as many of each. Other rows may name that provider.
+    split = split_values(table, table.at("artist_name"))
+    counts = np.ones(len(table), np.int64) if split.lengths is None else split.lengths
+    places = np.arange(len(credits)) + np.repeat(np.cumsum(counts) - counts - np.cumsum(lengths) + lengths, lengths)
+    paired = split.values.take(np.where(np.repeat(counts == lengths, lengths), places, -1), allow_fill=True)
+    unsplit = pd.Series(called.first()).where((lengths == 1) & (counts > 1)).array.repeat(lengths)
+    return credits.assign(
+        artist_name=pd.Categorical(pd.Series(paired).astype("str").fillna(pd.Series(unsplit).astype("str")))
+    )
 
 
 def _placeholders(table: Table, ids: pd.Categorical) -> list[str]:
     """An id of −1 stands for none. So may an id of 0, and an "Unknown Artist" who has the most items."""
-    has_names = "artist_name" in table and len(set(table.text("artist_name").codes[ids == "0"])) > 1
+    is_named = "artist_name" in table and len(ids) == len(table)
+    has_names = is_named and len(set(table.text("artist_name").codes[ids == "0"])) > 1
     unknown = [
         name for name in values_of(Cells(ids))[:2] if _UNKNOWN.fullmatch(names.plain(name)) and (ids == name).sum() > 4
     ]

@@ -9,13 +9,29 @@ from recaudit.data.log import Log
 from recaudit.data.reader import names
 from recaudit.data.reader.request import Known
 from recaudit.data.reader.table import Table
-from recaudit.errors import Answer
+from recaudit.errors import Answer, AuditError
 
 _ID = re.compile(r".*(id|isbn\d*|asin|sku|uri|key|code|number|no)")
 
 
 def known_from(log: Log) -> Known:
-    return Known({"user": log.users, "item": log.items}, log.columns)
+    ids = {"user": log.users, "item": log.items}
+    return Known({role: its for role, its in ids.items() if len(its)}, log.columns)
+
+
+def no_match(name: str, user: str | None, item: str, log: Log) -> AuditError:
+    """From the ids of a table's first row."""
+    if user is None:
+        problem = f"no row has an item of the audited plays. Its first has {item!r}, and they have {log.items[0]!r}"
+    else:
+        problem = (
+            f"no row has both a user and an item of the audited plays. Its first row has user {user!r} and item "
+            f"{item!r}; the plays have ids such as {log.users[0]!r} and {log.items[0]!r}"
+        )
+    return AuditError(
+        f"{name}: {problem}. Ids are compared as text; check which columns are used. Lists that have nothing in common "
+        "with the plays can be audited without them."
+    )
 
 
 def may_be_a_key(name: str, sample: Sequence[str] = ()) -> bool:

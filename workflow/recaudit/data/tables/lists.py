@@ -1,185 +1,221 @@
-"""The table of what a system served: one list for each user."""
+"""The table of what a system served: one list for each user, or a log of impressions."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from recaudit.data.reader import names
-from recaudit.data.reader.columns import Pick
-from recaudit.data.reader.formats.layout import is_number
-from recaudit.data.reader.keep import keeping_all, keeping_each, values_of
-from recaudit.data.reader.numbers import numbers, parse
+from recaudit.compute.seeds import generator
+from recaudit.compute.segments import order_within, repeats_within, rises_within
+from recaudit.data.attributes import holds_user_ids
+from recaudit.data.grouping import UNKNOWN
+from recaudit.data.impressions import Impressions
+from recaudit.data.joins import merge_case
+from recaudit.data.log import Log
+from recaudit.data.reader.cells import Cells
 from recaudit.data.reader.read import read_table
-from recaudit.data.reader.request import NONE, Known, Schema
+from recaudit.data.reader.request import NONE
+from recaudit.data.reader.stamps import EMPTY
 from recaudit.data.reader.table import Table
-from recaudit.data.tables.keys import refuse_providers_as_items
-from recaudit.data.tables.list_order import ordered_by
+from recaudit.data.reader.times import read_times
+from recaudit.data.slates import Slates
+from recaudit.data.tables import list_columns, list_order
+from recaudit.data.tables.clicks import Clicks
+from recaudit.data.tables.keys import known_from, no_match, refuse_providers_as_items
+from recaudit.data.tables.list_funnel import list_funnel
+from recaudit.data.tables.slating import Slating, slating
 from recaudit.errors import Answer
 from recaudit.recommenders.kinds.lists import Served
 
-MOST_LISTS = 50
-LOWEST_SCORE = -3.4e38  # `implicit` pads with the lowest float32
-MASK = -1e9  # and neural models with this, beside scores that are far smaller in size
-_MASKED = ("-inf", "-infinity")
-_NO_SCORE = ("nan", "-nan", "na", "n/a", "<na>", "null", "none", "\\n")
-_NAMES_A_LIST = re.compile(
-    r".*(request|session|impression|slate|list|carousel|shelf|surface|widget|module|placement|page|model|algorithm"
-    r"|algo|recommender|policy|arm|variant|run|batch|date|day|week|dt|time|timestamp|(served|shown|created)at)(id|name)?"
-)
-_OF_ONE_SLOT = re.compile(
-    r".*(title|artist|genre|category|style|tag|country|language|year|price|duration|reason|explanation|rating|label"
-    r"|click(ed)?|played|liked|relevant|target|hit|author|brand|album|score|probability)s?(id|name)?"
-)
-_OF_ITEMS = re.compile(r"^recs?|recommend|predict|suggest|candidate|item|track|song|movie|product|article|video")
-_WAS_SHOWN = re.compile(r"(is|was)?(shown|served|visible|displayed|viewed|seen|filtered|hidden|blocked|masked)")
 
-
-def _may_tell_lists_apart(name: str, sample: list[str]) -> bool:
-    name = min(names.spellings(name), key=len)
-    return bool(_NAMES_A_LIST.fullmatch(name)) or (len(set(sample)) <= MOST_LISTS and not _OF_ONE_SLOT.fullmatch(name))
-
-
-LISTS = Schema(
-    "",
-    {
-        "user": names.USER,
-        "item": f"{names.ITEM} {names.ARTIST_AS_ITEM} {names.ITEM_ARRAY}"
-        "| recommendation recommendations recommendationsid recommended recommendeditems rec recs recsid top",
-        "rank": "rank ranks ranking position pos slot",
-        "score": "score scores prediction relevance | rating est",
-    },
-    required=("user", "item"),
-    order=("user", "item", "rank"),
-    watch=_may_tell_lists_apart,
-)
-
-
-@dataclass(frozen=True)
-class Slots:
-    """One entry for each row of `table`."""
-
-    table: Table
-    order: np.ndarray  # within a list, the lowest comes first
-    positions: np.ndarray | None  # from 1, where ranks are positions, so that a gap stays a gap
-    note: str
-
-
-def read_slots(file: Served, setting: str, known: Known) -> Slots:
-    table = read_table(file, replace(LISTS, setting=setting), known=known, check_rows=_ask_what_was_shown)
+def read_impressions(file: Served, setting: str, log: Log, k: int, seed: int) -> Impressions:
+    known, clicks = known_from(log), Clicks()
+    schema = list_columns.schema_for(file, setting, known)
+    table = read_table(file, schema, None, known, clicks.take_from, list_columns.ask_what_was_shown)
     refuse_providers_as_items(table)
-    _refuse_other_items(table, known)
-    by = ordered_by(table, file)
-    if "score" in table and table.at("score") not in table.repeated:
-        _drop_unserved(table, by)
-    order: np.ndarray
-    positions = None
-    if by == "score":
-        _refuse_several_lists(table)
-        order = -numbers(table, "score").astype(np.float64)
-        if table.places is not None:  # equal scores keep the order of their array
-            order = np.argsort(np.lexsort((table.places, order)))
-    elif by == "rank":
-        order = numbers(table, "rank", if_negative=[])
-        first = _first_rank(table, order)
-        if first <= 1 and not (order % 1).any():  # they count from 0 or 1, so gaps are real
-            positions = np.minimum(order + 1 - first, 2**30).astype(np.int32)
-        _refuse_twice(table, order, "rank")
-    elif table.places is not None:
-        order = positions = table.places
-        _refuse_twice(table, order, "rank")
+    list_columns.refuse_other_items(table)
+    list_columns.refuse_pooled_arms(table)
+    by = list_order.ordered_by(table, file)
+    list_order.drop_unserved(table, by)
+    times = read_times(table) if "time" in table else None
+    _reject_empty_requests(table)
+    ranks = list_order.ranks(table, by)  # no row is dropped after this
+    keys, arms = _keys(table, file), _arms(table, log)
+    if keys is None and (by == "score" or (not by and table.places is None)):
+        list_columns.refuse_several_lists(table)
+    users, new_users = _codes(table, "user", log.users) if "user" in table else (None, log.users[:0])
+    cut = slating(len(table), None if arms is None else arms.codes, users, keys, times)
+    del keys, times, users
+    table.without("time")
+    table.without("request")
+    items, new_items = _codes(table, "item", log.items)
+    has_one_each = "user" in table and (np.diff(cut.users, prepend=-1) | np.diff(cut.arms, prepend=-1)).all()
+    is_a_log = file.is_declared_a_log or not has_one_each
+    slots = Slates(cut.indptr, cut.of(items), owners=cut.users, time=cut.times if is_a_log else None)
+    del items
+    if not is_a_log:
+        _refuse_twice(table, cut, repeats_within(cut.indptr, slots.items, len(log.items) + len(new_items)), "item")
+    if (clicked := clicks.of_slots(table)) is not None:
+        slots = replace(slots, clicks=cut.of(clicked))
+    slots = _in_order(table, cut, slots, ranks, seed)
+    if "user" not in table:
+        slots = replace(slots, owners=None, anonymous=True)
+
+    is_whole = is_a_log if file.whole is None else file.whole
+    is_plain = not (is_a_log or is_whole or arms is not None)
+    shown = slots if is_whole else _cut_to(k, slots, table)
+    _check(table, file, shown, log, is_plain)
+    names = [""] if arms is None else list(arms.categories)
+    systems = _by_arm(shown, cut.arms, names)
+    note = table.how_it_was_read(ignored={"rank", "score", *([] if is_a_log else ["time"])} - {by})
+    funnel = list_funnel(
+        table.stages, note + ("" if by else "; in the order given"), shown, None if is_whole else k, log
+    )
+    if not is_whole:
+        shown_users = new_users[_new(shown.owners, len(log.users), shown.lengths > 0)]
+        shown_items = new_items[_new(shown.items, len(log.items))]
     else:
-        _refuse_several_lists(table)
-        order = np.arange(len(table))
-    _refuse_twice(table, table.text("item").codes, "item")
-    note = table.how_it_was_read(ignored={"rank", "score"} - {by})
-    return Slots(table, order, positions, note + ("" if by else "; in the order given"))
+        shown_users, shown_items = new_users, new_items
+    return Impressions(
+        {"": slots} if is_plain else systems, new_users, new_items, funnel, shown_users, shown_items, is_plain
+    )
 
 
-def _first_rank(table: Table, ranks: np.ndarray) -> float:
-    """Judged by all the rows, so that a slot which is left out moves no other."""
-    column = table.as_read["rank"]
-    values = parse(column.categories, ".")
-    zeros, ones = (np.isin(column.codes, np.flatnonzero(values == rank)).sum() for rank in (0, 1))
-    if 2 * zeros < ones:
-        table.refuse(ranks == 0, "this rank is 0, but most lists start at 1. Count all lists from 0, or all from 1.")
-        return 1
-    return 0 if zeros else ranks.min()
+def _reject_empty_requests(table: Table) -> None:
+    if "request" in table:
+        stamps = table.stamps.get("request")
+        is_empty = table.cells[table.at("request")].is_empty if stamps is None else stamps == EMPTY
+        table.reject(is_empty, "the request cell is empty. Fill it in or remove the row.")
 
 
-def _refuse_other_items(table: Table, known: Known) -> None:
-    """Beside what was served may stand the user's history, or the item that the list was made from."""
-    if "item" in table.request.given or not table.parts.has_header:
-        return
-    rivals = [at for at, name in table.unused.items() if _holds_items(name, table.parts.sample(at), known.ids["item"])]
-    if rivals:
-        options: list[Pick | int] = [table.picks["item"], *rivals[:4]]
-        answers = [table.request.answer(item=table.spelling(pick)) for pick in options]
-        others = [table.header[at] for at in rivals]
-        raise table.request.fail(f"was '{table.label('item')}' served, or any of {others}?", *answers)
+def _keys(table: Table, file: Served) -> np.ndarray | None:
+    """What tells a user's slates apart, if anything does."""
+    is_by_row = file.request == NONE or ("request" not in table and "user" not in table)
+    if is_by_row or ("request" not in table and "time" in table and table.places is not None):
+        return np.arange(len(table)) if table.sources is None else table.sources
+    for role in ("request", "time"):
+        if role in table:
+            return table.stamps[role] if role in table.stamps else table.text(role).codes
+    return None
 
 
-def _holds_items(name: str, sample: list[str], items: pd.Index) -> bool:
-    """Numbers match by chance, so they count only under a name that speaks of items."""
-    name = names.plain(name)
-    numbers_count = bool(_OF_ITEMS.search(name)) and not name.endswith(("rating", "score", "rank"))
-    words = [word for cell in sample for word in re.findall(r"[^\s,'\"\[\]]+", cell)]
-    matches = [word for word in words if word in items and (numbers_count or not is_number(word))]
-    return 2 * len(matches) > len(words)
-
-
-def _drop_unserved(table: Table, by: str) -> None:
-    """Libraries pad a short list with masked items. Beside ranks, an empty score is only one that was not logged."""
-    cells = table.cells[table.at("score")]
-    text = cells.values.categories.str.casefold()
-    scores = parse(text, ".")
-    usual = np.abs(scores[scores > MASK]).max(initial=0)
-    masked = text.isin(_MASKED) | (scores <= LOWEST_SCORE) | ((scores <= MASK) & (0 < usual < -MASK / 1000))
-    unscored = cells.rows_with(text.isin(_NO_SCORE)) | cells.is_empty
-    table.drop(cells.rows_with(masked) | (unscored & (by == "score")), "rows with a score of −inf or NaN left out")
-
-
-def _ask_what_was_shown(table: Table) -> None:
-    for at, name in table.watched.items():
-        if _WAS_SHOWN.fullmatch(names.plain(name)) and len(values := values_of(table.cells[at])) > 1:
-            raise table.request.fail(
-                f"some rows may not have been shown, since '{name}' holds {values[:10]}. Say which rows to keep.",
-                *keeping_each(table, at, values),
-                keeping_all(table, [at], "if all were"),
-            )
-
-
-def _refuse_several_lists(table: Table) -> None:
-    """Unlike ranks, scores do not show that a user has two lists. So any column that might is asked about."""
-    users = table.text("user").codes
-    doubts = [at for at in table.watched if _tells_apart(table, at, users)]
-    if doubts:
+def _arms(table: Table, log: Log) -> pd.Categorical | None:
+    """Their names are printed, so they may not be users."""
+    if "by" not in table:
+        return None
+    arms, name = table.text("by"), table.label("by")
+    if len(arms.categories) > list_columns.MOST_LISTS:
         raise table.request.fail(
-            f"a user may have several lists, since {[table.header[at] for at in doubts]} differs between their rows. "
-            "An audit takes one list for each user; give the file again under another name for the next.",
-            *_choices(table, doubts[0]),
-            keeping_all(table, doubts, "if each user's rows are one list"),
+            f"'{name}' has {len(arms.categories):,} values, and `by` can make {list_columns.MOST_LISTS} systems. "
+            f"Choose some with {table.request.key('keep')}."
         )
+    if holds_user_ids(name, arms.categories, table.text("user").categories if "user" in table else log.users):
+        raise table.request.fail(f"'{name}' holds user ids, which no report may show. Name another column as `by`.")
+    if Cells(arms).is_empty.any():
+        arms = arms.set_categories(arms.categories.union([UNKNOWN])).fillna(UNKNOWN)
+    return arms if arms.categories.str.casefold().is_unique else merge_case(arms)
 
 
-def _tells_apart(table: Table, at: int, users: np.ndarray) -> bool:
-    """Whether the column cuts users' rows into groups of several rows."""
-    groups = len(pd.unique(users.astype(np.int64) << 32 | table.cells[at].first().codes.astype(np.int64) + 1))
-    return users.max() + 1 < groups < len(users)
+def _codes(table: Table, role: str, in_log: pd.Index) -> tuple[np.ndarray, pd.Index]:
+    """Each row's code in the log, or after the log's among the ids that it lacks; and those ids."""
+    ids = table.text(role)
+    if not len(in_log):
+        return ids.codes.astype(np.int32, copy=False), ids.categories
+    codes = in_log.get_indexer(ids.categories).astype(np.int32)
+    is_new = codes < 0
+    codes[is_new] = len(in_log) + np.arange(is_new.sum())
+    return codes[ids.codes], ids.categories[is_new]
 
 
-def _choices(table: Table, at: int) -> list[Answer]:
-    return keeping_each(table, at, values_of(table.cells[at]))
+def _new(codes: np.ndarray | None, n_heard: int, among: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """The places, among the new ids, of those that these codes hold."""
+    if codes is None:
+        return np.empty(0, np.int64)
+    held = np.zeros(codes.max() + 1, bool)
+    held[codes[among]] = True
+    return np.flatnonzero(held[n_heard:])
 
 
-def _refuse_twice(table: Table, values: np.ndarray, what: str) -> None:
-    rows = pd.DataFrame({"user": table.text("user").codes, what: values})
-    if (again := rows.duplicated().to_numpy()).any():
-        watched = (at for at in table.watched if not rows.assign(list=table.cells[at].first().codes).duplicated().any())
-        at = next(watched, None)
-        cause = "" if at is None else f", in a list of another '{table.header[at]}'"
-        answers = [] if at is None else _choices(table, at)
-        if what == "rank" and at is None and "score" in table and "rank" in table:
-            answers = [table.request.answer("to go by the scores", rank=NONE)]
-        table.refuse(again, f"this user has this {what} already{cause}. Keep one list per user.", *answers)
+def _in_order(table: Table, cut: Slating, slots: Slates, ranks: list_order.Ranks, seed: int) -> Slates:
+    """Equal scores get a seeded order, which ignores that of the rows."""
+    if ranks.keys is None:
+        return slots
+    keys = cut.of(ranks.keys)
+    if (rises := rises_within(cut.indptr, keys)).all():
+        return replace(slots, given_ranks=keys) if ranks.are_positions else slots
+    if ranks.may_tie:
+        order = order_within(cut.indptr, cut.of(table.text("item").codes))
+        order = order[np.lexsort((generator(seed, "ties").random(len(order)), keys[order], slots.rows))]
+    else:
+        order = order_within(cut.indptr, keys)
+    keys = keys[order]
+    if not ranks.may_tie and not (rises := rises_within(cut.indptr, keys)).all():
+        again = np.zeros(len(order), bool)
+        again[order[~rises]] = True
+        _refuse_twice(table, cut, again, "rank")
+    clicks = None if slots.clicks is None else slots.clicks[order]
+    return replace(slots, items=slots.items[order], given_ranks=keys if ranks.are_positions else None, clicks=clicks)
+
+
+def _refuse_twice(table: Table, cut: Slating, again: np.ndarray, what: str) -> None:
+    if not again.any():
+        return
+    rows, request = cut.rows(again), table.request
+    slate = np.searchsorted(cut.indptr, again.argmax(), side="right") - 1
+    its = slice(*cut.indptr[slate : slate + 2])
+    differing = [at for at in table.watched if len(np.unique(cut.of(table.cells[at].first().codes)[its])) > 1]
+    cause = f", in a list of another '{table.header[differing[0]]}'" if differing else ""
+    answers = [answer for at in differing[:3] for answer in list_columns.ways_apart(table, at)]
+    if what == "rank" and not answers and "score" in table and "rank" in table:
+        answers.append(request.answer("to go by the scores", rank=NONE))
+    answers.append(request.answer("if each row is a slate of its own", request=NONE))
+    whose = "request" if "request" in table else "user"
+    remedy = f"Remove any copies, or name what tells the slates apart as {request.key('request')} or by."
+    table.refuse(rows, f"this {whose} has this {what} already{cause}. {remedy}", *answers)
+
+
+def _cut_to(k: int, slots: Slates, table: Table) -> Slates:
+    shown = slots.where(slots.ranks <= k)
+    if not len(shown.items) or (not slots.anonymous and 2 * shown.people < slots.people):
+        raise table.request.fail(
+            f"most users have no rank within k = {k}. Number each user's list from 1 or, if these are true positions, "
+            "raise k."
+        )
+    return shown
+
+
+def _check(table: Table, file: Served, shown: Slates, log: Log, is_plain: bool) -> None:
+    """Whether the lists fit the plays, and the other settings."""
+    request = table.request
+    if not is_plain and (file.outcomes or file.rerank):
+        raise request.fail(
+            "outcomes and rerank need one list for each user, with no time or arm. Remove them, or choose such lists "
+            f"with {request.key('keep')}. A log of impressions has its clicks."
+        )
+    if not len(log.items):
+        return
+    known = shown.items < len(log.items)
+    if shown.owners is not None:
+        known &= np.repeat(shown.owners < len(log.users), shown.lengths)
+    if not known.any():
+        raise no_match(request.name, table.text("user")[0] if "user" in table else None, table.text("item")[0], log)
+    if shown.time is not None and not shown.anonymous:
+        if log.events is None and log.dated:
+            choices = [(column, "") for column in log.dated] + [(NONE, "if all plays came before all slates")]
+            answers = [Answer({"dataset.interactions.time": column}, when) for column, when in choices]
+            raise request.fail("its slates have times, so their baseline needs those of the plays.", *answers)
+        if log.has_times and shown.has_dates != (log.in_order()["time"].dtype.kind == "M"):
+            raise request.fail("of its times and those of the plays, only one kind are dates. Write both as dates.")
+
+
+def _by_arm(slates: Slates, arms: np.ndarray, names: list[str]) -> dict[str, Slates]:
+    """Views, as each arm's slates lie together."""
+    found, bounds = {}, np.searchsorted(arms, np.arange(len(names) + 1))
+    for name, first, last in zip(names, bounds, bounds[1:], strict=False):
+        indptr = slates.indptr[first : last + 1]
+        spans = dict.fromkeys(("items", "given_ranks", "clicks"), slice(indptr[0], indptr[-1]))
+        spans |= dict.fromkeys(("owners", "time"), slice(first, last))
+        parts = {part: values[span] for part, span in spans.items() if (values := getattr(slates, part)) is not None}
+        if indptr[-1] > indptr[0]:
+            found[name] = replace(slates, indptr=indptr - indptr[0], **parts)
+    return found

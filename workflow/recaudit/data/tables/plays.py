@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from recaudit.config.tables import InteractionsFile
+from recaudit.config.tables import AUTO, InteractionsFile
 from recaudit.data.log import Interactions
 from recaudit.data.reader import names
 from recaudit.data.reader.cells import differs
@@ -17,10 +17,11 @@ from recaudit.data.reader.numbers import numbers
 from recaudit.data.reader.read import read_table
 from recaudit.data.reader.request import MOST_ANSWERS, NONE, Known, Schema
 from recaudit.data.reader.table import Table
-from recaudit.data.reader.times import times
+from recaudit.data.reader.times import find_time, read_times
 from recaudit.data.tables.events import ask_which_rows_are_plays, may_tell
 from recaudit.data.tables.identity import ask_what_an_item_is, may_tell_items_apart
 from recaudit.data.tables.keys import refuse_providers_as_items
+from recaudit.data.tables.origins import origins
 from recaudit.data.tables.repeats import count_once, may_be_joined_in
 from recaudit.errors import Answer
 
@@ -37,7 +38,8 @@ PLAYS = Schema(
         "user": names.USER,
         "item": f"{names.ITEM} | title {names.ARTIST_AS_ITEM} {names.ITEM_ARRAY} | history",
         "plays": "plays playcount playcounts numplays nplays listens listencount streams count counts weight views",
-        "time": "",  # only if it is named
+        "time": "",  # only if it is named, or asked for
+        "origin": "",
     },
     required=("user", "item"),
     order=("user", "item", "plays"),
@@ -49,13 +51,17 @@ def read_interactions(
     file: InteractionsFile, source: Stored | None = None, setting: str = PLAYS.setting, known: Known | None = None
 ) -> Interactions:
     """With `known`, these are later plays, which are joined to the log."""
-    table = read_table(file, replace(PLAYS, setting=setting), source, known, check_rows=ask_which_rows_are_plays)
+    schema = replace(PLAYS, setting=setting)
+    if file.time == AUTO:
+        file, schema = file.model_copy(update={"time": None}), replace(schema, find=find_time)
+    table = read_table(file, schema, source, known, check_rows=ask_which_rows_are_plays)
     refuse_providers_as_items(table)
     ask_what_an_item_is(table)
     one_each = table.request.answer("if each row is one play", plays=NONE)
-    by_cell = times(table, "time", file.day_first) if "time" in table else None
+    times = read_times(table) if "time" in table else None
     plays = _counts(table, file, one_each) if "plays" in table else _ones(table, file, one_each)
     plays = count_once(table, file, plays)
+    came_from = origins(table, file) if "origin" in table else {}
     note = table.how_it_was_read(ignored=[] if table.request.setting else ["time"]) + (
         "" if "plays" in table else "; each row is one play"
     )
@@ -64,9 +70,9 @@ def read_interactions(
         for role in PLAYS.required
         if table.parts.has_header and not table.picks[role].per_rank
     }
-    rows = Interactions(table.text("user"), table.text("item"), plays, note, table.stages, columns)
-    if by_cell is not None:
-        return replace(rows, times=by_cell[table.text("time").categories].to_numpy()[table.text("time").codes])
+    rows = Interactions(table.text("user"), table.text("item"), plays, note, table.stages, columns, origins=came_from)
+    if times is not None:
+        return replace(rows, times=times(slice(None)))
     if file.time == NONE:
         return replace(rows, times=np.full(len(plays), np.datetime64("NaT", "us")))
     dated = [table.spelling(at) for at in table.unused if has_only_times(table.parts.sample(at))]

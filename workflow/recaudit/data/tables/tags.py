@@ -6,7 +6,7 @@ import pandas as pd
 from recaudit.config.tables import TagsFile
 from recaudit.data.catalogue import Metadata
 from recaudit.data.reader import names
-from recaudit.data.reader.cells import renamed
+from recaudit.data.reader.cells import Cells, renamed
 from recaudit.data.reader.formats.layout import is_numeric
 from recaudit.data.reader.formats.stream import Stored
 from recaudit.data.reader.ids import without_nulls
@@ -53,7 +53,7 @@ def read_tags(
     _ask_which_tags_apply(table)
     unweighted = table.request.answer("to do without weights", weight=NONE)
     weights = numbers(table, "weight", if_negative=[unweighted]) if "weight" in table else 1.0
-    tags = without_nulls(table, "tag", table.text("tag"))
+    tags = without_nulls(table, "tag", Cells(table.text("tag")))
     tags = tags.remove_categories(tags.categories[tags.categories.str.casefold() == NO_TAG])
     if tags.categories.empty:
         raise table.request.fail(f"'{table.label('tag')}' holds no tag in any row.")
@@ -75,9 +75,8 @@ def read_tags(
 def _providers(described: Metadata | None) -> pd.DataFrame | None:
     if described is None or described.items is None or "artist_id" not in described.items:
         return None
-    return pd.DataFrame(
-        {"item": described.items["item"], "provider": described.items["artist_id"].astype("str")}
-    ).dropna()
+    credits = described.credits
+    return pd.DataFrame({"item": credits["item"], "provider": credits["artist_id"].astype("str")}).dropna()
 
 
 def _has_their_key(table: Table, described: Metadata | None) -> bool:

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from recaudit.compute.seeds import derive
 from recaudit.compute.stats import FRACTION_CHANGE, MIN_GROUP, direction, mean_interval
 from recaudit.config.config import Accuracy
-from recaudit.data.log import typical_count
-from recaudit.measures.accuracy import recall_and_ndcg, split
+from recaudit.data.log import Log, typical_count
+from recaudit.measures.accuracy import held_out, recall_and_ndcg, split
 from recaudit.recommenders.als.model import confidence, fit_als
 from recaudit.recommenders.kind import Tuning
 from recaudit.recommenders.kinds.als import Als
@@ -35,11 +35,12 @@ class Point(NamedTuple):
     penalty: int
 
 
-def tune(settings: Als, plays: csr_array, held_out: float, seed: int) -> Tuning:
+def tune(settings: Als, log: Log, test: Accuracy, seed: int) -> Tuning:
     """Climbs to the best NDCG on validation items, which are set aside from the training part of the accuracy test.
 
     With that test turned off, its usual part is still left out, so the model stays the same.
     """
+    plays = log.plays
     typical = settings.typical_plays or typical_count(plays)
     unit = {"typical_plays": typical}
     if settings.alpha is not None and settings.regularization is not None:
@@ -57,7 +58,7 @@ def tune(settings: Als, plays: csr_array, held_out: float, seed: int) -> Tuning:
         best = Point(best.alpha, _first_penalty(weights))
         del weights
     seed_of_fits = derive(seed, "tuning")
-    train, validation = split(split(plays, held_out or Accuracy().held_out, seed)[0], VALIDATION, seed_of_fits)
+    train, validation = split(held_out(log, test, seed)[0], VALIDATION, seed_of_fits)
     users = np.count_nonzero(np.diff(validation.indptr))
 
     def ndcg(point: Point) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Alternating least squares. Its model, solver and tuning are in `recommenders/als/`."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -46,10 +46,10 @@ class Als(Kind):
 
         return AlsModel(**saved, settings=self)
 
-    def tune(self, data: "recaudit.Dataset", held_out: float, seed: int) -> Tuning:
+    def tune(self, data: "recaudit.Dataset", test: Any, seed: int) -> Tuning:
         from recaudit.recommenders.als.tuning import tune
 
-        return tune(self, data.plays, held_out, seed)
+        return tune(self, data.log, test, seed)
 
     @property
     def needs_tuning(self) -> bool:

@@ -3,12 +3,13 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from recaudit.report.figures.style import GREY, PALE, dot_plot, legend, look, panels
+from recaudit.report.figures.style import GREY, PALE, dot_plot, label, legend, look, panels
+from recaudit.studies.exposure.tables import LISTENING
 
 
 def top_tags(tags: pd.DataFrame) -> Figure:
     """Ferraro et al.'s Figure 1."""
-    axis = "Share of tag assignments (%); grey bars: listening"
+    axis = "Share of tag assignments (%)" + ("; grey bars: listening" if tags["listened_pct"].notna().any() else "")
     figure, (axes,) = dot_plot(tags, "tag", "recommender", [("recommended_pct", axis, {})], zero=False)
     heard = tags.drop_duplicates("tag")["listened_pct"]
     axes.barh(range(len(heard)), heard, height=0.72, color=PALE, zorder=0.5)
@@ -18,18 +19,19 @@ def top_tags(tags: pd.DataFrame) -> Figure:
 
 def lorenz(curves: pd.DataFrame, levels: dict[str, str]) -> Figure:
     figure, grid = panels(1, len(levels), 3.1, sharey=True)
-    listening, *recommenders = curves["recommender"].unique()
-    looks = {"listening": {"color": GREY, "ls": "--"}} | {name: look(at) for at, name in enumerate(recommenders)}
+    recommenders = [name for name in curves["recommender"].unique() if name != LISTENING]
+    looks = {LISTENING: {"color": GREY, "ls": "--"}} if (curves["recommender"] == LISTENING).any() else {}
+    looks |= {name: look(at) for at, name in enumerate(recommenders)}
     for axes, (level, noun) in zip(grid[0], levels.items(), strict=True):
         axes.plot([0, 100], [0, 100], color=PALE, lw=0.8)
-        for at, (name, appearance) in enumerate(zip([listening, *recommenders], looks.values(), strict=False)):
+        for at, (name, appearance) in enumerate(looks.items()):
             line = curves[(curves["recommender"] == name) & (curves["level"] == level)]
             axes.plot(
                 100 * line["fraction"], 100 * line["share"], markevery=(0.15 * at / len(looks), 0.15), **appearance
             )
         axes.set(box_aspect=0.8, xlim=(0, 100), ylim=(0, 100), xlabel=f"The least exposed {noun}s (%)")
     grid[0, 0].set_ylabel("Their share of users reached (%)")
-    legend(figure, looks)
+    legend(figure, [("listening" if name == LISTENING else label(name), its) for name, its in looks.items()])
     return figure
 
 

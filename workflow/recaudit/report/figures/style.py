@@ -141,7 +141,7 @@ def dot_plot(
         axes.xaxis.set_major_locator(MaxNLocator(5 if len(columns) < 3 else 3, steps=[1, 2, 5, 10]))
         axes.tick_params(axis="y", length=0)
     grid[0, 0].set_yticks(np.arange(len(rows)), [label(row, 38) for row in rows])
-    legend(figure, {name: look(at) | {"ls": "none"} for at, name in enumerate(names)})
+    legend(figure, [(label(name, 40), look(at) | {"ls": "none"}) for at, name in enumerate(names)])
     return figure, grid[0]
 
 

@@ -24,30 +24,34 @@ LIBRARIES = ("recaudit", "snakemake", "numpy", "scipy", "numba", "pandas", "impl
 
 def section(results: Results) -> Section:
     config, size = results.config, results.row("data_funnel", step="audited")
-    served = [name for name, model in config.recommenders.items() if model.is_served]
-    models = [name for name in config.recommenders if name not in served]
+    served = [name for name, model in results.recommenders.items() if model.is_served]
+    models = [name for name in results.recommenders if name not in served]
     versions = [f"{name} {version(name)}" for name in LIBRARIES]
+    users = f"{size['users']:,} users, " if size["users"] else ""
+    pairs = f", with plays of {size['rows']:,} (user, item) pairs after filtering" if size["rows"] else ""
+    lengths = f"A stand-in's list holds up to {config.k} items. " if models else ""
     blocks: list[Block] = [
-        f"The data is {SOURCES[config.dataset.source]}. After filtering it has {size['users']:,} users, "
-        f"{size['items']:,} items, {size['artists']:,} {results.artist}s and {size['rows']:,} (user, item) pairs. "
-        f"Each list holds up to {config.k} items, and the seed is {config.seed}.",
+        f"The data is {SOURCES[config.dataset.source]}. The audit covers what was heard or served: {users}"
+        f"{size['items']:,} items and {size['artists']:,} {results.artist}s{pairs}. "
+        f"{lengths}The seed is {config.seed}.",
         (f"Audited as served by a production system: {listed(served, 99)}. " if served else "")
         + (f"Fitted here as stand-ins, and not what any platform served: {listed(models, 99)}." if models else ""),
         Grid(
             "Recommenders",
             {
-                "Name": list(config.recommenders),
-                "Kind": [model.kind for model in config.recommenders.values()],
+                "Name": list(results.recommenders),
+                "Kind": [model.kind for model in results.recommenders.values()],
                 "Heard items": [
                     "as served" if n in served else "allowed" if m.repeats else "left out"
-                    for n, m in config.recommenders.items()
+                    for n, m in results.recommenders.items()
                 ],
                 "Re-ranker": [
                     f"{m.rerank.method} at {m.rerank.strength:g}" if m.rerank else "none"
-                    for m in config.recommenders.values()
+                    for m in results.recommenders.values()
                 ],
             },
         ),
+        *_served(results, served),
         *_inputs(results),
         f"Made with Python {platform.python_version()}, {listed(versions, 99)}.",
     ]
@@ -59,6 +63,24 @@ def section(results: Results) -> Section:
         _shareable(config.model_dump(mode="json")), allow_unicode=True, sort_keys=False, default_flow_style=None
     )
     return Section("audited", "What was audited", [*blocks, Verbatim("The full config", text)])
+
+
+def _served(results: Results, names: list[str]) -> list[Block]:
+    if not len(rows := results.table("exposure_summary", recommender=names)):
+        return []
+    columns = {
+        "System": rows["recommender"],
+        "Slates": numbers(rows["slates"], ","),
+        "Slots": numbers(rows["slots"], ","),
+    }
+    optional = {
+        "Users": (rows["users_with_list"], ",.0f"),
+        "Of them, with no history": (rows["users_without_history"].where(rows["history"] != "none"), ",.0f"),
+        "Days": (rows["days"].where(rows["days"] > 0), ",.0f"),
+        "Clicked %": (rows["click_pct"], ".2f"),
+    }
+    columns |= {title: numbers(values, form) for title, (values, form) in optional.items() if values.notna().any()}
+    return [Grid("What was served", columns)]
 
 
 def _inputs(results: Results) -> list[Block]:

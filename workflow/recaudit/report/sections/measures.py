@@ -12,7 +12,7 @@ from recaudit.report.words import number, quoted
 
 MOST_GROUPS, MOST_PANELS = 12, 15
 KEYS = ["measure", "grouping", "group"]
-DRAWN_ELSEWHERE = ["artist_gini", "artist_coverage", "item_coverage", "list_length"]
+DRAWN_ELSEWHERE = ["artist_gini", "artist_coverage", "item_coverage", "list_length", "item_gini", "artist_slot_gini"]
 
 
 def section(results: Results) -> Section | None:
@@ -25,7 +25,8 @@ def section(results: Results) -> Section | None:
     figures, audited = _figures(results, words), results.table("exposure_measures")
     columns = {quoted(name): _cells(figures, rows) for name, rows in audited.groupby("recommender", sort=False)}
     lead = results.table("exposure_measures", recommender=results.lead)
-    columns[f"Mirror lists of {quoted(results.lead)}"] = _cells(figures, lead, "baseline")
+    if results.has_baseline:
+        columns[f"Mirror lists of {quoted(results.lead)}"] = _cells(figures, lead, "baseline")
     cut = figures[figures["groups"] > MOST_GROUPS].drop_duplicates("measure")
     cuts = "".join(
         f". Of the {n:,} groups of {label}, the {MOST_GROUPS} with the largest values"

@@ -7,7 +7,6 @@ from recaudit.report.blocks import Block, Grid, Heading, Lookup, Picture, Result
 from recaudit.report.figures import exposure as figures
 from recaudit.report.sections import named
 from recaudit.report.words import estimate, estimates, numbers, quoted
-from recaudit.studies.exposure.gains import OUTSIDE
 from recaudit.studies.exposure.mirror import DRAWS
 from recaudit.studies.exposure.shares import RANK_BANDS
 
@@ -22,39 +21,71 @@ def section(results: Results) -> Section:
         results.row("exposure_summary", recommender=lead),
         results.table("artist_exposure", recommender=lead),
     )
-    size = results.row("data_funnel", step="audited")
     unlisted = (artists["users_reached"] == 0).sum()
     reach = (
         f"never lists {unlisted:,} of the {len(artists):,} audited {artist}s ({unlisted / len(artists):.0%})"
         if unlisted
         else f"lists each of the {len(artists):,} audited {artist}s to someone"
     )
-    finding = (
-        f"The recommender {quoted(lead)} {reach}, and the Gini of their audiences is {summary['artist_gini']:.2f}. "
-        f"{_beside_mirror_lists(summary)}"
-    )
-    blocks: list[Block] = [
-        finding,
-        f"A Gini of 0 means that all get the same, and 1 that one gets all. Lists hold up to {results.config.k} items "
-        f"and histories {size['rows'] / size['users']:.0f} on average. Even lists with no bias look concentrated and "
-        "popular beside whole histories, because they are short and hold an item once. So the baseline for every gain "
-        "and loss is mirror lists: for each list, as many of that user's own items, drawn by their plays, or all of "
-        f"a shorter history, averaged over {DRAWS} draws. The curves and rows for listening are of whole histories.",
-        _matched(results),
+    of = "slates" if pd.isna(summary["users_with_list"]) else "audiences"
+    sentences = [
+        f"The recommender {quoted(lead)} {reach}, and the Gini of their {of} is {summary['artist_gini']:.2f}.",
+        *([_beside_mirror_lists(summary)] if results.has_baseline else []),
+        *(
+            f"New items, which have no play in the log and so count as the least popular, get {share:.0f}% of its "
+            "slots."
+            for share in results.table("attribute_exposure", recommender=lead, attribute="new", value="new").get(
+                "recommended_pct", []
+            )
+            if share > 0
+        ),
+    ]
+    blocks: list[Block] = [" ".join(sentences), "A Gini of 0 means that all get the same, and 1 that one gets all."]
+    if results.has_baseline:
+        blocks += [_on_the_baseline(results, summary), _matched(results)]
+    blocks += [
         Picture(
             "lorenz",
             figures.lorenz(results.table("lorenz", weighting="users"), results.levels),
             "Lorenz curves of distinct users reached. The further below the diagonal, the fewer get the audience.",
         ),
         *(_concentration(results, level, noun) for level, noun in results.levels.items()),
-        _popularity(results),
+        *_of_the_whole_table(results),
+        *([_popularity(results)] if results.config.has_plays else []),
         Heading(f"{artist.title()}s, one by one"),
         *named.providers(results),
         *named.attributes(results),
         lookup(results, "artist", "artist", artist.title()),
-        bands(results, "artist", artist),
+        *([bands(results, "artist", artist)] if results.config.has_plays else []),
     ]
-    return Section("providers", f"Which {artist}s gain, lose or get nothing", blocks, [finding])
+    return Section("providers", f"Which {artist}s gain, lose or get nothing", blocks, [" ".join(sentences)])
+
+
+def _on_the_baseline(results: Results, summary: pd.Series) -> str:
+    size = results.table("data_funnel", kind="filter").iloc[-1]
+    earlier = " Only plays from before a slate count for it." if summary["history"] == "earlier" else ""
+    new = " Users with no history are taken to be like the others." if summary["users_without_history"] else ""
+    return (
+        f"Lists hold {summary['slots'] / summary['slates']:.0f} items on average, and histories "
+        f"{size['rows'] / size['users']:.0f}. Even lists with no bias look concentrated and popular beside whole "
+        "histories, because they are short and hold an item once. So the baseline for every gain and loss is mirror "
+        "lists: for each list, as many of that user's own items, drawn by their plays, or all of a shorter history, "
+        f"averaged over up to {DRAWS} draws.{earlier}{new} The curves and rows for listening are of whole histories."
+    )
+
+
+def _of_the_whole_table(results: Results) -> list[Grid]:
+    rows = results.table("exposure_summary")
+    columns = {
+        f"{noun.title()}s shown": numbers(rows[f"{level}_table_coverage"], ".1%")
+        for level, noun in results.levels.items()
+    }
+    caption = "Coverage of the whole item table, with what was neither played nor served"
+    return (
+        [Grid(caption, {"Recommender": rows["recommender"]} | columns)]
+        if rows["item_table_coverage"].notna().any()
+        else []
+    )
 
 
 def _beside_mirror_lists(summary: pd.Series) -> str:
@@ -79,7 +110,6 @@ def _lift(summary: pd.Series) -> str:
     return {
         "above": f"It lists more popular items than mirror lists do: the excess popularity lift is {lift}.",
         "below": f"It lists less popular items than mirror lists do: the excess popularity lift is {lift}.",
-        OUTSIDE: f"Its items from the log have an excess popularity lift of {lift}, which its others may undo.",
         "none": f"Its items are not clearly more or less popular than theirs: the excess lift is {lift}.",
     }.get(summary["popularity_lift_finding"], "Too few users have a list to judge whether it favours popular items.")
 
@@ -134,9 +164,10 @@ def _popularity(results: Results) -> Grid:
 
 
 def lookup(results: Results, kind: str, column: str, title: str) -> Lookup:
-    """Every recommender's rows are in the same order, that of plays."""
+    """In the lead's order: that of plays, or else of slots."""
+    key, lead = "artist_id" if kind == "artist" else kind, results.table(f"{kind}_exposure", recommender=results.lead)
     parts = {
-        name: results.table(f"{kind}_exposure", recommender=name).reset_index() for name in results.config.recommenders
+        name: lead[[key]].merge(results.table(f"{kind}_exposure", recommender=name)) for name in results.recommenders
     }
     lead = parts[results.lead]
     columns = {
@@ -147,13 +178,14 @@ def lookup(results: Results, kind: str, column: str, title: str) -> Lookup:
     }
     for name, rows in parts.items():
         columns[f"{name}: lists %"] = rows["recommended_pct"]
-        columns |= {f"{name}: users": rows["users_reached"]} if "users_reached" in rows else {}
+        who = "slates" if pd.isna(results.row("exposure_summary", recommender=name)["users_with_list"]) else "users"
+        columns |= {f"{name}: {who}": rows["users_reached"]} if "users_reached" in rows else {}
     frame = pd.DataFrame(columns).dropna(axis=1, how="all").head(LOOKUP_CELLS // len(columns))
     frame[title] = frame[title].str.slice(stop=200)
     part = (
         ""
         if len(frame) == len(lead)
-        else f" These are the {len(frame):,} most played; tables/{kind}_exposure.csv has all {len(lead):,}."
+        else f" These are the {len(frame):,} largest; tables/{kind}_exposure.csv has all {len(lead):,}."
     )
     return Lookup(kind, f"Look up any {title.lower()}, or sort by a column.{part}", frame)
 

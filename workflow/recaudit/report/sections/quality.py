@@ -11,6 +11,12 @@ from recaudit.report.words import compared, estimate, estimates, listed, numbers
 TITLE = "Whether the recommender is any good"
 MOST_SENTENCES = 3
 RIVAL_WORDS = {"popular": "recommending the most popular items", "knn": "item neighbours (kNN)"}
+TESTS = {
+    "random": "In the held-out test, a model is fitted without {:.0%} of each user's items, and then asked for unheard "
+    "items.",
+    "time": "In the test on the future, a model is fitted without the latest {:.0%} of all plays, and then asked for "
+    "unheard items, for the users who have plays on both sides.",
+}
 VERDICTS = {-1: "less accurate than", 0: "not clearly more or less accurate than", 1: "more accurate than"}
 
 
@@ -19,16 +25,15 @@ def section(results: Results) -> Section | None:
     if not len(table := results.table("accuracy")):
         return Section("quality", TITLE, ["Accuracy was not tested.", *tuned], warnings=too_small) if tuned else None
     if table["ndcg"].isna().all():
-        reason = "This cannot be judged: no user has two items, so none can be held out."
+        reason = "This cannot be judged: no user has both an item to learn from and one to hold out."
         return Section("quality", TITLE, [reason, *tuned], warnings=too_small)
     config, tested, rows = results.config, tested_for_accuracy(results.config), table.set_index("recommender")
     names = [name for name in config.recommenders if name in tested and name != rival_name(tested, "popular")]
     findings = [_sentence(results, name, rows) for name in sorted(names, key=lambda name: name != results.lead)]
     blocks: list[Block] = [
         *findings[:MOST_SENTENCES],
-        f"In the held-out test, a model is fitted without {config.accuracy.held_out:.0%} of each user's items, and "
-        "then asked for unheard items. So two models that differ only in allowing repeats score the same, and the "
-        "score says nothing of the heard items in their lists.",
+        f"{TESTS[config.accuracy.split].format(config.accuracy.held_out)} So two models that differ only in allowing "
+        "repeats score the same, and the score says nothing of the heard items in their lists.",
         Grid(
             "Accuracy: means with 95% intervals over users. Compare rows only within one test",
             {
@@ -42,7 +47,7 @@ def section(results: Results) -> Section | None:
             },
         ),
     ]
-    if (table["test"] != "held out").any():
+    if table["test"].str.startswith("outcomes").any():
         blocks.append(
             "The rivals of served lists fill the same slots for the same users. They leave out heard items if the "
             "served lists do so, or nearly."
@@ -54,7 +59,7 @@ def section(results: Results) -> Section | None:
         )
     warnings = too_small
     lead, popular = results.lead, rival_name(tested, "popular")
-    if config.recommenders[lead].has_factors and compared(rows.loc[lead], rows.loc[popular], "ndcg") < 1:
+    if results.recommenders[lead].has_factors and compared(rows.loc[lead], rows.loc[popular], "ndcg") < 1:
         warnings.append(
             f"{quoted(lead)} is not clearly more accurate than recommending the most popular items. It has found "
             "little taste in this log, and is a poor stand-in for a system that personalises."

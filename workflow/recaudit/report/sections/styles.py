@@ -17,6 +17,8 @@ def section(results: Results) -> Section | None:
         return None
     lead, tags = results.lead, results.table("tag_exposure")
     styles = results.table("style_exposure", recommender=lead).sort_values("gain_points")
+    if not results.has_baseline:
+        return _without_a_baseline(results)
     real = styles[styles["style"] != OTHER]
     winners, losers = styles[styles["finding"] == "above"][::-1], styles[styles["finding"] == "below"]
     extremes = [
@@ -28,7 +30,7 @@ def section(results: Results) -> Section | None:
     ]
     outcome = "; ".join(extremes) or f"none of the {len(real)} clearly gains or loses"
     if (styles["finding"] == TOO_FEW).all():
-        outcome = f"gains and losses cannot be judged: fewer than {MIN_GROUP} users have a list"
+        outcome = f"gains and losses cannot be judged: fewer than {MIN_GROUP} users have a list and a history"
     finding = f"Among the named styles under {quoted(lead)}, {outcome}."
     blocks: list[Block] = [
         f"{finding} Clear gains: {listed(winners['style'])}. Clear losses: {listed(losers['style'])}. {results.rule}",
@@ -66,6 +68,17 @@ def section(results: Results) -> Section | None:
         *_countings(results),
     ]
     return Section("styles", "Which styles gain or lose", blocks, [finding])
+
+
+def _without_a_baseline(results: Results) -> Section:
+    styles = results.table("style_exposure").pivot(index="style", columns="recommender", values="recommended_pct")
+    styles = styles.sort_values(results.lead, ascending=False)
+    columns = {"Style": styles.index} | {quoted(name): numbers(styles[name], ".1f") for name in results.recommenders}
+    blocks: list[Block] = [
+        Grid("Each style's share of a slate, in percent", columns),
+        lookup(results, "tag", "tag", "Tag"),
+    ]
+    return Section("styles", "Which styles are shown", blocks)
 
 
 def _rules(results: Results) -> dict[str, str]:

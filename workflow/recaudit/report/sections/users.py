@@ -13,7 +13,9 @@ MEASURES = {"popularity_lift": "+.0%", "popularity_miscalibration": ".2f", "styl
 MARKS = {"above": " ▲", "below": " ▼"}
 
 
-def section(results: Results) -> Section:
+def section(results: Results) -> Section | None:
+    if not len(results.table("user_groups")):
+        return None
     groups, types = results.table("user_groups"), results.table("user_groups", attribute=BY_TASTE)
     findings = _by_taste(results)
     blocks: list[Block] = [

@@ -14,15 +14,16 @@ from recaudit.data.dataset import Dataset
 from recaudit.data.slates import Slates
 from recaudit.errors import Answer, AuditError
 from recaudit.measures import concentration
-from recaudit.measures.collector import ALL, COLUMNS, Collector
+from recaudit.measures.collector import ALL, COLUMNS, Collector, are_few
 from recaudit.studies.exposure import shares
-from recaudit.studies.exposure.gains import OUTSIDE, Comparison, unless_differing
+from recaudit.studies.exposure.gains import NO_BASELINE, Comparison
 from recaudit.studies.exposure.mirror import Mirror, mirror
 from recaudit.studies.exposure.tags import tag_exposures
 from recaudit.studies.exposure.user_groups import UserMeasures, user_groups
 
 LISTENING = "(listening)"  # stands in the recommender column for the log itself
-FROM_HISTORIES = "baseline|gain_|matched_|trimmed_|_lift|_miscalibration|heard_pct"
+FROM_HISTORIES = "baseline|gain_|matched_|trimmed_|_lift|_miscalibration|heard_pct|click_pct"
+LIFTS = ["popularity_lift", "excess_popularity_lift"]
 Amounts = dict[tuple[str, str], np.ndarray]  # by level and weighting
 Named = Iterator[tuple[str, pd.DataFrame]]
 
@@ -49,14 +50,20 @@ class Exposure:
                 table.insert(0, "recommender", recommender)
                 parts[name].append(table)
 
-        collect(LISTENING, self._of_listening())
+        if self.data.has_plays:
+            collect(LISTENING, self._of_listening())
+        data, (n_users, n_items) = self.data, self.data.plays.shape
         baseline: Mirror | None = None
         for name, lists in all_lists.items():
-            if baseline is None or not np.array_equal(baseline.lengths, lists.lengths):
-                baseline = mirror(self.data, lists.lengths, self.measure, self.seed)
-            shown = Comparison(lists, baseline, refits.get(name, np.empty((0, self.data.plays.shape[1]))))
-            are_few = shown.served.sum() < MIN_GROUP <= len(shown.served)
-            collect(name, _without_histories(self._of_lists(shown)) if are_few else self._of_lists(shown))
+            lists = lists.for_all(n_users)
+            if baseline is None or not _are_alike(baseline.past.slates, lists):
+                baseline = None  # frees it first
+                baseline = mirror(data, lists, self.measure, self.seed)
+            others = refits.get(name, np.empty((0, n_items)))
+            shown = Comparison(data, lists, baseline, np.pad(others, ((0, 0), (0, n_items - others.shape[1]))))
+            tells = are_few(data, lists) or 0 < shown.mirrored.sum() < MIN_GROUP <= n_users
+            collect(name, _without_histories(self._of_lists(shown)) if tells else self._of_lists(shown))
+            del shown
         tables = {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
         return tables | {"measures": self.measure.table()}
 
@@ -74,13 +81,14 @@ class Exposure:
     def _of_lists(self, shown: Comparison) -> Named:
         data, limits, lists = self.data, self.limits, shown.lists
         measured = self.measure(data, lists)
-        baseline = [shown.mirror.figures.get(row[:3], np.nan) for row in measured.rows]
+        baseline = [shown.mirror.figures.get(row[:3], np.nan) if shown.mirror else np.nan for row in measured.rows]
         yield "exposure_measures", pd.DataFrame(measured.rows, columns=COLUMNS).assign(baseline=baseline)
-        by_position = np.bincount(lists.items, lists.attention, data.plays.shape[1])
+        by_position = lists.attention_per_item(data.plays.shape[1])
         reached = concentration.artists_reached(data, lists)
         yield from _concentration(
             {
-                ("item", "users"): shown.slots,
+                ("item", "users"): concentration.items_reached(data, lists),
+                ("item", "slots"): shown.slots,
                 ("item", "position"): by_position,
                 ("artist", "users"): reached,
                 ("artist", "slots"): data.catalogue.by_artist(shown.slots),
@@ -95,29 +103,62 @@ class Exposure:
         yield "exposure_bands", pd.concat([tag_bands[self.counting.rule], shares.rank_bands(artists, "artist")])
         yield "tag_countings", stacked({rule: bands for rule, bands in tag_bands.items() if len(bands)}, "rule")
         yield "attribute_exposure", shares.attribute_exposure(data, shown, limits)
-        by_style = shares.style_exposure(data, shown, limits)
-        yield "style_exposure", by_style if data.has_tags else by_style.iloc[:0]
+        yield "style_exposure", shares.style_exposure(data, shown, limits)
         yield "popularity_bands", shares.popularity_bands(data, shown, limits)
-        per_user = UserMeasures(data, shown, measured.values)
-        yield "user_groups", user_groups(data, shown.served, per_user, limits)
-        yield "exposure_summary", pd.DataFrame([self._summary(shown, measured.values, per_user)])
+        per_user = UserMeasures(shown, shown.mirror, measured.values) if shown.mirror else None
+        no_groups = pd.DataFrame(columns=["attribute", "group"], dtype="str")
+        yield "user_groups", user_groups(data, shown.mirrored, per_user, limits) if per_user else no_groups
+        summary = {name: measured.values[name] for name in concentration.MEASURE.wording}
+        summary |= self._beside_mirror_lists(shown, per_user)
+        summary |= {name: measured.values.get(name, np.nan) for name in ("heard_pct", "click_pct")}
+        yield "exposure_summary", pd.DataFrame([summary | _sizes(shown, reached)])
 
-    def _summary(self, shown: Comparison, values: dict[str, Any], per_user: UserMeasures) -> dict[str, Any]:
-        users, lists, least = shown.served.sum(), shown.lists, self.limits.min_relative
+    def _beside_mirror_lists(self, shown: Comparison, per_user: UserMeasures | None) -> dict[str, Any]:
+        if shown.mirror is None or per_user is None:
+            blank = [f"{side}_{name}" for side in ("matched", "trimmed") for name in concentration.SPREAD]
+            return dict.fromkeys([*blank, "matched_slots_pct", *LIFTS], np.nan) | {
+                "popularity_lift_finding": NO_BASELINE
+            }
+        users, lists = shown.mirrored.sum(), shown.lists
         lifts = per_user.lifts(np.ones(users, bool), shares.POPULARITY_TESTS)
-        with_outside = {name: lists.known * (1 + lift) - 1 for name, lift in lifts.items()}  # those have no listeners
-        within, overall = (verdict(figures, "excess_popularity_lift", least) for figures in (lifts, with_outside))
-        found = str(unless_differing(within, overall, OUTSIDE)) if users >= MIN_GROUP else TOO_FEW
-        trimmed = lists.where(lists.places <= self.data.histories.lengths[lists.users])  # as long as the mirror lists
+        found = str(verdict(lifts, "excess_popularity_lift", self.limits.min_relative))
+        as_mirrored = np.minimum(lists.lengths, shown.mirror.past.lengths)
+        trimmed = concentration.spread(self.data, lists.select(np.arange(len(as_mirrored)), as_mirrored, bare=True))
         return (
-            {name: values[name] for name in concentration.SPREAD}
-            | {f"matched_{name}": shown.mirror.figures[name, ALL, ALL] for name in concentration.SPREAD}
-            | {f"trimmed_{name}": value for name, value in concentration.spread(self.data, trimmed).items()}
-            | {"matched_slots_pct": 100 * len(trimmed.items) / len(lists.items)}
+            {f"matched_{name}": shown.mirror.figures[name, ALL, ALL] for name in concentration.SPREAD}
+            | {f"trimmed_{name}": trimmed[name] for name in concentration.SPREAD}
+            | {"matched_slots_pct": 100 * as_mirrored.sum() / len(lists.items)}
             | lifts
-            | {"popularity_lift_finding": found, "heard_pct": values["heard_pct"]}
-            | {"users_with_list": users, "users_without_list": (~shown.served).sum(), "fits": 1 + len(shown.refits)}
+            | {"popularity_lift_finding": found if users >= MIN_GROUP else TOO_FEW}
         )
+
+
+def _are_alike(one: Slates, other: Slates) -> bool:
+    """Whether they have the same mirror lists."""
+    return one.is_one_each and other.is_one_each and np.array_equal(one.lengths, other.lengths)
+
+
+def _sizes(shown: Comparison, reached: np.ndarray) -> dict[str, Any]:
+    """What was served, and how much that is of the whole item table."""
+    data, lists, table = shown.data, shown.lists, shown.data.catalogue.table_size
+    in_table = data.catalogue.items["in_table"].to_numpy()
+    items, artists = (
+        np.count_nonzero(shown.slots[in_table]),
+        np.count_nonzero(reached[data.catalogue.by_artist(in_table) > 0]),
+    )
+    people = np.nan if lists.anonymous else lists.people
+    return {
+        "item_table_coverage": items / table["items"] if table else np.nan,
+        "artist_table_coverage": artists / table["artists"] if table else np.nan,
+        "users_with_list": people,
+        "users_without_list": data.plays.shape[0] - people,
+        "users_without_history": people - shown.mirrored.sum(),
+        "slates": np.count_nonzero(lists.lengths),
+        "slots": len(lists.items),
+        "days": len(pd.unique(lists.days)) if lists.has_dates else 0,
+        "history": "none" if not shown.mirror else "earlier" if data.is_timed(lists) else "whole",
+        "fits": 1 + len(shown.refits),
+    }
 
 
 def _without_histories(tables: Named) -> Named:

@@ -8,7 +8,7 @@ from recaudit.data.dataset import Dataset
 from recaudit.errors import Answer, AuditError
 from recaudit.measures.shares import percent
 from recaudit.studies.exposure.gains import Comparison
-from recaudit.studies.exposure.shares import ranked
+from recaudit.studies.exposure.shares import listened, ranked
 
 
 def tag_exposures(data: Dataset, shown: Comparison, counting: TagCounting) -> dict[str, pd.DataFrame]:
@@ -31,9 +31,14 @@ def tag_exposures(data: Dataset, shown: Comparison, counting: TagCounting) -> di
 def _tag_exposure(data: Dataset, shown: Comparison, credit: np.ndarray) -> pd.DataFrame:
     counted = data.tags[credit > 0]
     items, tags, credit = counted["item"].to_numpy(), counted["tag"].array, credit[credit > 0]
-    amounts = {"listened_pct": data.item_plays, "recommended_pct": shown.slots, "baseline_pct": shown.mirror.slots}
+
+    def by_tag(of_item: np.ndarray) -> np.ndarray:
+        return np.bincount(tags.codes, credit * of_item[items], len(tags.categories))
+
     shares = {
-        name: percent(np.bincount(tags.codes, credit * of[items], len(tags.categories))) for name, of in amounts.items()
+        "listened_pct": listened(by_tag(data.item_plays)),
+        "recommended_pct": percent(by_tag(shown.slots)),
+        "baseline_pct": percent(by_tag(shown.mirror.slots)) if shown.mirror else np.nan,
     }
-    table = pd.DataFrame({"tag": tags.categories.astype("str")} | shares).query("listened_pct > 0")
+    table = pd.DataFrame({"tag": tags.categories.astype("str")} | shares)[by_tag(np.ones(len(shown.slots))) > 0]
     return ranked(table.assign(gain_points=table["recommended_pct"] - table["baseline_pct"]))

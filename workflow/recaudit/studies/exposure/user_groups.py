@@ -6,30 +6,40 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from recaudit.compute.stats import LIFT, MIN_GROUP, UNBOUNDED, interval, mean_interval, verdict
+from recaudit.compute.stats import LIFT, MIN_GROUP, UNBOUNDED, interval, mean_interval, ratio_terms, verdict
 from recaudit.config.config import Findings
 from recaudit.data.dataset import Dataset
 from recaudit.measures.calibration import RANGES
-from recaudit.measures.popularity import lift_terms
+from recaudit.measures.popularity import histories, lift_terms
 from recaudit.studies.exposure.gains import Comparison
+from recaudit.studies.exposure.mirror import Mirror
 from recaudit.studies.exposure.pooling import POOL, pooled
 
 POOLED = "(smaller groups)"
 
 
 class UserMeasures:
-    """Of the users who have a list. A group is a mask over them."""
+    """Sums over each user's slates that have a history, of the users who have any. A group is a mask over them."""
 
-    def __init__(self, data: Dataset, shown: Comparison, values: dict[str, Any]) -> None:
-        self.history = data.popularity.of_histories[shown.served, 0]
-        self.listed = {name: values[name][shown.served] for name in ("popularity", *RANGES) if name in values}
-        self.mirrored = {name: values[shown.served] for name, values in shown.mirror.per_user.items()}
+    def __init__(self, shown: Comparison, mirror: Mirror, values: dict[str, Any]) -> None:
+        def by_user(of_slate: np.ndarray) -> np.ndarray:
+            return shown.lists.per_user(np.where(mirror.past.exists, of_slate, 0), len(shown.mirrored))[shown.mirrored]
+
+        self.slates, self.history = by_user(mirror.past.exists), by_user(histories(shown.data, mirror.past)[:, 0])
+        self.listed = {name: by_user(values[name]) for name in ("popularity", *RANGES) if name in values}
+        self.mirrored = {name: by_user(mirror.per_slate[name]) for name in self.listed}
         self.miscalibrations = [name for name in RANGES if name in self.listed]
+
+    def terms(self, sums: np.ndarray, group: np.ndarray) -> np.ndarray:
+        """One for each member. Their mean is that over the group's slates."""
+        return ratio_terms(sums[group], self.slates[group])
 
     def excess(self, group: np.ndarray) -> dict[str, np.ndarray]:
         """For each measure, one term per member, whose mean is the group's excess over its mirror lists."""
         terms = {"popularity_lift": lift_terms(self.mirrored["popularity"][group], self.listed["popularity"][group])}
-        return terms | {name: self.listed[name][group] - self.mirrored[name][group] for name in self.miscalibrations}
+        return terms | {
+            name: self.terms(self.listed[name] - self.mirrored[name], group) for name in self.miscalibrations
+        }
 
     @cached_property
     def variance(self) -> dict[str, float]:
@@ -45,8 +55,8 @@ class UserMeasures:
         row, excess = self.lifts(group), self.excess(group)
         for name in self.miscalibrations:
             most = RANGES[name][1]
-            row |= mean_interval(self.listed[name][group], name, RANGES[name])
-            row[f"baseline_{name}"] = self.mirrored[name][group].mean()
+            row |= mean_interval(self.terms(self.listed[name], group), name, RANGES[name])
+            row[f"baseline_{name}"] = self.terms(self.mirrored[name], group).mean()
             row |= mean_interval(excess[name], f"excess_{name}", (-most, most))
         return row
 
@@ -65,25 +75,28 @@ class UserMeasures:
                 sum(max(side.var(ddof=1), self.variance[name]) / len(side) for side in (ours[name], theirs[name]))
             )
             gap = interval("gap", ours[name].mean() - theirs[name].mean(), error, count, UNBOUNDED, tests)
-            level = 1 + theirs[name].mean() if name == "popularity_lift" else self.listed[name][~group].mean()
+            level = (1 + theirs[name] if name == "popularity_lift" else self.terms(self.listed[name], ~group)).mean()
             verdicts[f"{name}_finding"] = str(verdict(gap, "gap", limits.min_relative * level))
         return verdicts
 
 
 def user_groups(data: Dataset, served: np.ndarray, measures: UserMeasures, limits: Findings) -> pd.DataFrame:
-    """Small groups are pooled: their own means say little, and could identify someone."""
-    groups: list[tuple[dict[str, Any], np.ndarray]] = [
-        ({"attribute": "all", "group": "all", "includes": ""}, served[served])
-    ]
-    given = {name: grouping.codes[served] + 1 for name, grouping in data.user_groups.items()}
-    for attribute, codes in pooled(given if served.sum() >= MIN_GROUP else {}).items():
-        names = np.array([POOLED, *data.user_groups[attribute].names])
-        large = np.flatnonzero(np.bincount(given[attribute][codes == POOL], minlength=1) >= MIN_GROUP)
-        for code in sorted(np.unique(codes), key=lambda code: code == POOL):
-            includes = ", ".join(names[large]) if code == POOL else ""
-            groups.append(({"attribute": attribute, "group": names[code], "includes": includes}, codes == code))
+    groups = reported_groups(data, served)
     judged = sum(not group.all() for _, group in groups)
     return pd.DataFrame(
         keys | {"users": group.sum()} | measures.means(group) | measures.against_others(group, judged, limits)
         for keys, group in groups
     )
+
+
+def reported_groups(data: Dataset, among: np.ndarray) -> list[tuple[dict[str, Any], np.ndarray]]:
+    """Each group's keys, and its mask over these users. Small ones are pooled, as they could identify someone."""
+    groups = [({"attribute": "all", "group": "all", "includes": ""}, among[among])]
+    given = {name: grouping.codes[among] + 1 for name, grouping in data.user_groups.items()}
+    for attribute, codes in pooled(given if among.sum() >= MIN_GROUP else {}).items():
+        names = np.array([POOLED, *data.user_groups[attribute].names])
+        large = np.flatnonzero(np.bincount(given[attribute][codes == POOL], minlength=1) >= MIN_GROUP)
+        for code in sorted(np.unique(codes), key=lambda code: code == POOL):
+            includes = ", ".join(names[large]) if code == POOL else ""
+            groups.append(({"attribute": attribute, "group": names[code], "includes": includes}, codes == code))
+    return groups

@@ -27,7 +27,9 @@ class Part(ABC):
 
     @abstractmethod
     def read(self, columns: list[int]) -> Iterator[list[pa.Array]]:
-        """These columns, a batch of rows at a time. Each is text, a dictionary of text, or lists of either."""
+        """These columns, a batch of rows at a time. Each is times, or else text, a dictionary of text or whole numbers,
+        perhaps in lists.
+        """
 
     @abstractmethod
     def sample(self, at: int) -> list[str]:

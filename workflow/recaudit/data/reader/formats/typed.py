@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from recaudit.data.reader.formats.part import BATCH_ROWS, SAMPLE_ROWS, Part
 from recaudit.data.reader.formats.stream import Stored, check_rows, is_plain_parquet, open_bytes
-from recaudit.data.reader.formats.values import as_text, field_of, fields_of, first_cells, leaves
+from recaudit.data.reader.formats.values import as_cells, field_of, fields_of, first_cells, leaves
 from recaudit.data.reader.request import Request
 
 
@@ -28,10 +28,12 @@ class Parquet(Part):
 
     def read(self, columns: list[int]) -> Iterator[list[pa.Array]]:
         with self._open() as file:
+            coded = [self.stored[at] for at in columns if self._has_few_values(file, at)]
+        with self._open(coded) as file:
             values = max((self._values(file, at) for at in columns), default=0)  # more than the rows, in arrays
             rows = max(1, BATCH_ROWS * file.metadata.num_rows // max(values, 1))
             for batch in self._batches(file, columns, min(rows, BATCH_ROWS)):
-                yield [as_text(leaf) for leaf in batch]
+                yield [as_cells(leaf) for leaf in batch]
 
     def sample(self, at: int) -> list[str]:
         if not self._samples:
@@ -42,11 +44,19 @@ class Parquet(Part):
                         cells += first_cells(next(self._batches(file, [column], SAMPLE_ROWS))[0])
         return self._samples[at]
 
-    def _open(self) -> pq.ParquetFile:
+    def _open(self, coded: list[str] | None = None) -> pq.ParquetFile:
         if isinstance(self.path, Path) and is_plain_parquet(self.path):
-            return pq.ParquetFile(pa.OSFile(str(self.path)), buffer_size=1 << 20, pre_buffer=False)
+            return pq.ParquetFile(
+                pa.OSFile(str(self.path)), buffer_size=1 << 20, pre_buffer=False, read_dictionary=coded
+            )
         with open_bytes(self.path) as packed:  # Parquet is read from its end, which a packed stream cannot do
             return pq.ParquetFile(pa.BufferReader(packed.read()))
+
+    def _has_few_values(self, file: pq.ParquetFile, at: int) -> bool:
+        """Text of under a byte a row, such as the name of an arm, is quickest to read as a dictionary."""
+        chunks = [file.metadata.row_group(group).column(at) for group in range(file.num_row_groups)]
+        is_text = file.schema.column(at).logical_type.type == "STRING" and self.stored[at] in file.schema_arrow.names
+        return is_text and sum(chunk.total_uncompressed_size for chunk in chunks) < file.metadata.num_rows
 
     @staticmethod
     def _values(file: pq.ParquetFile, at: int) -> int:
@@ -76,7 +86,7 @@ class ArrowTable(Part):
         for batch in self.table.to_batches(None if has_categories else BATCH_ROWS):
             found = [leaf for _, leaf in _leaves_of(batch)]
             if len(batch):
-                yield [as_text(found[at]) for at in columns]
+                yield [as_cells(found[at]) for at in columns]
 
     def sample(self, at: int) -> list[str]:
         return first_cells(self.head[at][1])
@@ -98,7 +108,7 @@ class Frame(Part):
         has_categories = any(self.frame.dtypes.iloc[self.fields[at][0]] == "category" for at in columns)
         step = max(len(self.frame), 1) if has_categories else BATCH_ROWS  # each batch would bring all the categories
         for start in range(0, len(self.frame), step):
-            yield [as_text(self._leaf(at, slice(start, start + step))) for at in columns]
+            yield [as_cells(self._leaf(at, slice(start, start + step))) for at in columns]
 
     def sample(self, at: int) -> list[str]:
         return first_cells(self._leaf(at, slice(SAMPLE_ROWS)))

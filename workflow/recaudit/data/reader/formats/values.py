@@ -39,6 +39,17 @@ def lists_of(values: Any, lengths: np.ndarray) -> pa.Array:
     return pa.LargeListArray.from_arrays(np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]), values)
 
 
+def as_cells(leaf: pa.Array) -> pa.Array:
+    """Whole numbers and times stay as they are, since it is far quicker to spell only the distinct ones."""
+    is_array = pa.types.is_list(leaf.type) or pa.types.is_large_list(leaf.type)
+    is_kept = is_whole(leaf.type.value_type if is_array else leaf.type) or pa.types.is_timestamp(leaf.type)
+    return leaf if is_kept else as_text(leaf)
+
+
+def is_whole(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) and kind != pa.uint64()
+
+
 def as_text(leaf: pa.Array) -> pa.Array:
     if isinstance(leaf.type, _LISTS):
         return lists_of(_flat_text(leaf.flatten()), lengths_of(leaf))
@@ -54,6 +65,10 @@ def first_cells(leaf: pa.Array) -> list[str]:
 def _flat_text(array: pa.Array) -> pa.Array:
     if array.type in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
         return array.cast(pa.large_string())
+    if pa.types.is_dictionary(array.type) and array.type.value_type in (pa.string(), pa.large_string()):
+        return array
+    if pa.types.is_boolean(array.type):
+        return pa.DictionaryArray.from_arrays(array.cast(pa.int8()), pa.array(["false", "true"]), safe=False)
     try:
         coded = array.cast(pa.float32()) if array.type == pa.float16() else array
         coded = coded.dictionary_encode()
@@ -79,9 +94,9 @@ def _floats(values: pa.Array) -> pa.Array:
     """One missing value makes whole numbers floats. Those past the type's precision are spelt as rounded."""
     numbers = values.to_numpy(zero_copy_only=False)
     is_exact = np.abs(numbers) < 2.0 ** (np.finfo(numbers.dtype).nmant + 1)
-    is_whole, is_rounded = is_exact & (numbers == np.floor(numbers)), np.isfinite(numbers) & ~is_exact
-    whole = pa.array(np.where(is_whole, numbers, 0).astype(np.int64)).cast(pa.large_string())
-    text = pc.if_else(is_whole, whole, pa.array(numbers, from_pandas=True).cast(pa.large_string()))
+    are_whole, is_rounded = is_exact & (numbers == np.floor(numbers)), np.isfinite(numbers) & ~is_exact
+    whole = pa.array(np.where(are_whole, numbers, 0).astype(np.int64)).cast(pa.large_string())
+    text = pc.if_else(are_whole, whole, pa.array(numbers, from_pandas=True).cast(pa.large_string()))
     rounded = pa.array([f"{number:.16e}" for number in numbers[is_rounded].tolist()], pa.large_string())
     return pc.replace_with_mask(text, is_rounded, rounded)
 

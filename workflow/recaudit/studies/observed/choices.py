@@ -1,0 +1,62 @@
+"""The paradox, observed: each group's share of what was shown, of what was clicked, and of the users' own searches."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from recaudit.compute.stats import PERCENT, interval
+from recaudit.config.config import Findings
+from recaudit.data.log import SEARCHED
+from recaudit.data.slates import Slates
+from recaudit.measures.collector import are_few
+from recaudit.studies.observed.differences import differences
+from recaudit.studies.observed.estimates import Estimator
+
+PAIRS = [("clicked", "shown"), ("shown", "searched"), ("clicked", "searched")]
+_BOUNDS = ("", "_low", "_high", "_simultaneous_low", "_simultaneous_high")
+COLUMNS = [
+    *("grouping", "group", "shown_pct", "shown_pct_low", "shown_pct_high", "clicked_pct", "searched_pct"),
+    *(f"{one}_minus_{other}{end}" for one, other in PAIRS for end in (*_BOUNDS, "_finding")),
+    "paradox",
+]
+
+
+def side_by_side(estimator: Estimator, shown: Slates, limits: Findings) -> pd.DataFrame:
+    """It is a `paradox` if what is shown and what is clicked lie clearly on opposite sides of what is searched for."""
+    data, chosen = estimator.data, {"clicked": _clicked(shown), "searched": _searched(estimator, shown)}
+    sides = {name: its for name, its in chosen.items() if its and len(its.items) and not are_few(data, its)}
+    found = {name: estimator.shares(slates) for name, slates in ({"shown": shown} | sides).items()}
+    first = found["shown"]
+    errors = np.nan if first.sample.fault else first.errors
+    table = first.values.index.to_frame(index=False).assign(
+        **interval("shown_pct", first.values.to_numpy(), errors, max(first.blocks, 2), PERCENT),
+        **{f"{name}_pct": found[name].values.to_numpy() for name in sides},
+    )
+    pairs = [(one, other) for one, other in PAIRS if one in found and other in found]
+    for one, other in PAIRS:
+        name = f"{one}_minus_{other}"
+        table[f"{name}_finding"] = "no data"
+        if (one, other) in pairs:
+            rows = differences(found[one], found[other], limits, len(pairs))
+            table[[name + end for end in _BOUNDS]] = rows[["difference" + end for end in _BOUNDS]]
+            table[f"{name}_finding"] = rows["finding"]
+    both = table["shown_minus_searched_finding"] + " " + table["clicked_minus_searched_finding"]
+    return table.assign(paradox=both.isin(["above below", "below above"])).reindex(columns=COLUMNS)
+
+
+def _clicked(shown: Slates) -> Slates | None:
+    if shown.clicks is None:
+        return None
+    slots = np.flatnonzero(shown.clicks)
+    indptr = np.searchsorted(slots, shown.indptr)
+    return replace(shown, indptr=indptr, items=shown.items[slots], given_ranks=None, clicks=None)
+
+
+def _searched(estimator: Estimator, shown: Slates) -> Slates | None:
+    """The plays of the same people that came from their own search, at whatever time."""
+    plays = estimator.data.log.origins.get(SEARCHED)
+    if plays is None or shown.anonymous:
+        return None
+    everybody = Slates(plays.indptr.astype(np.int64), plays.indices.astype(np.int32), counts=plays.data)
+    return everybody.select(np.sort(estimator.sample(shown).units))

@@ -1,0 +1,74 @@
+"""Whether a figure rises or falls from period to period: a straight line, with an interval over the periods."""
+
+import numpy as np
+import pandas as pd
+
+from recaudit.compute.stats import UNBOUNDED, interval, verdict
+from recaudit.config.config import Findings
+from recaudit.studies.observed.differences import least, tests_of
+from recaudit.studies.observed.estimates import KEYS, SHARE
+
+FEWEST_PERIODS, MOST_PROVIDERS = 4, 2000
+VOLUME = "may be due to volume"
+WORDS = {"above": "rises", "below": "falls", "none": "no clear trend"}
+COLUMNS = [
+    *(*KEYS, "periods", "first", "last", "change", "change_low", "change_high"),
+    *("change_simultaneous_low", "change_simultaneous_high", "trend"),
+]
+
+
+def trends(periods: pd.DataFrame, grow_with_size: list[str], limits: Findings) -> pd.DataFrame:
+    """Of one recommender's rows of `exposure_periods`. `first` and `last` are the ends of the line."""
+    is_artist = periods["grouping"].eq("artist") & periods["measure"].eq(SHARE)
+    theirs = periods[is_artist]
+    largest = (theirs["value"] * theirs["slots"]).groupby(theirs["group"]).sum().nlargest(MOST_PROVIDERS).index
+    values = periods[~is_artist].pivot(index="period", columns=KEYS, values="value")
+    shares = theirs[theirs["group"].isin(largest)].pivot(index="period", columns=KEYS, values="value").fillna(0)
+    values, slots = values.join(shares), periods.groupby("period")["slots"].first()
+    tables = []
+    known = pd.Series([column.tobytes() for column in np.isfinite(values.to_numpy()).T])
+    for _, columns in known.groupby(known, sort=False):  # the figures that are blank in the same periods
+        if len(part := values.iloc[:, columns.index].replace([np.inf, -np.inf], np.nan).dropna()):
+            tables.append(_lines(part, slots[part.index].to_numpy(float)))
+    table = pd.concat(tables, ignore_index=True)
+    enough, tests = table["periods"] >= FEWEST_PERIODS, tests_of(table)
+
+    def judged(column: str, terms: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        error, count = table[f"{column}_error"].where(enough), table["periods"] + 1 - terms
+        bounds = interval("change", table[column], error, count.clip(lower=2), UNBOUNDED, tests)
+        return bounds, verdict(bounds, "change", least(table, table["first"], limits))
+
+    (bounds, found), (_, with_volume) = judged("change", 2), judged("with_volume", 3)
+    trend = pd.Series(found).replace(WORDS).where(enough, "too few periods")
+    doubted = table["measure"].isin(grow_with_size) & trend.isin(["rises", "falls"]) & (with_volume != found)
+    return table.assign(**bounds, trend=trend.mask(doubted, VOLUME))[COLUMNS]
+
+
+def _lines(values: pd.DataFrame, slots: np.ndarray) -> pd.DataFrame:
+    """Least squares with each period weighted by its slots; and again with the volume as a second cause."""
+    days = pd.to_datetime(values.index).to_numpy("datetime64[D]").astype(float)
+    table, y = values.columns.to_frame(index=False), values.to_numpy()
+    terms = [np.ones(len(days)), (days - days[0]) / max(days[-1] - days[0], 1)]
+    level = np.average(y, axis=0, weights=slots)
+    by_chance = np.where(table["measure"] == SHARE, level * (100 - level), 0)  # the variance of one slot
+    (first, change), error = _fit(np.column_stack(terms), y, slots, by_chance)
+    (_, adjusted, _), its_error = _fit(np.column_stack([*terms, np.log(slots / slots.mean())]), y, slots, by_chance)
+    ends = np.clip([first, first + change], np.where(y.min(axis=0) < 0, -np.inf, 0), None)
+    table = table.assign(periods=len(days), first=ends[0], last=ends[1], change=change, change_error=error)
+    return table.assign(with_volume=adjusted, with_volume_error=its_error)
+
+
+def _fit(terms: np.ndarray, y: np.ndarray, slots: np.ndarray, least: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients, and the standard error of the second.
+
+    Where a period above the line tends to follow another, with a correlation r, the variance is (1 + r) / (1 − r) times
+    as large.
+    """
+    root = np.sqrt(slots)[:, None]
+    solver = np.linalg.pinv(terms * root, rcond=1e-9)
+    coefficients = solver @ (y * root)
+    residuals = (y - terms @ coefficients) * root
+    squares = np.square(residuals).sum(axis=0)
+    r = ((residuals[1:] * residuals[:-1]).sum(axis=0) / np.where(squares > 0, squares, 1)).clip(0, 0.9)
+    variance = np.maximum(squares / max(len(y) - terms.shape[1], 1) * (1 + r) / (1 - r), least)
+    return coefficients.round(12), np.sqrt(variance * np.square(solver[1]).sum())
