@@ -97,6 +97,9 @@ SHAPES = {
     "milliseconds": lambda log: log.assign(time=log["time"].astype("datetime64[ms]").astype(int)),
     "zone": lambda log: log.assign(time=log["time"].dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")),
     "day first": lambda log: log.assign(time=log["time"].dt.strftime("%d/%m/%Y %H:%M:%S")),
+    "JavaScript": lambda log: log.assign(
+        time=(log["time"] + pd.Timedelta(hours=9)).dt.strftime("%a %b %d %Y %H:%M:%S GMT+0900 (JST)")
+    ),
     "compact": lambda log: log.assign(time=log["time"].dt.strftime("%Y%m%d%H%M%S").astype(int)),
     "unused categories": lambda log: log.assign(item=pd.Categorical(log["item"], [*ITEMS["item"], "never"])),
 }
@@ -126,6 +129,20 @@ def test_each_shape_gives_the_same_slates_by_user_and_time(tmp_path, shape, suff
     assert found == (50, log["item"].nunique(), list(expected.itertuples(index=False, name=None)))
 
 
+@pytest.mark.parametrize("time", [20240107, 2024010706, 202401070639])
+def test_a_date_in_digits_is_no_unix_time(time):
+    assert str(audit(LOG[:12].assign(time=time)).slates["live"].time[0]).startswith("2024-01-07")
+
+
+def test_a_history_that_grows_by_one_item_still_has_intervals():
+    plays = pd.DataFrame(
+        [(f"u{n}", item, START + pd.Timedelta(hours=hour)) for n in range(40) for item, hour in (("a", 1), ("b", 3))],
+        columns=["user", "item", "time"],
+    )
+    log = pd.concat(plays.assign(rank=[1, 2] * 40, time=START + pd.Timedelta(hours=hour)) for hour in (2, 4))
+    assert audit(log, plays, items=None)["artist_exposure"]["gain_points_low"].notna().all()
+
+
 def test_parts_may_differ_in_their_types(put, tmp_path):
     rows = pd.DataFrame({"user": [7, 8], "item": [1, 2], "rank": 1, "time": 1_700_000_000})
     put("log/b.csv", "user,item,rank,time", "7,3,1,1700000500")
@@ -151,6 +168,8 @@ def test_arms_are_not_pooled_unasked_and_ambiguous_days_are_asked_about(put):
     [
         (pd.concat([LOG, LOG[:1]]), {}, "row 3601: this request has this rank already"),
         (LOG.assign(time=LOG["time"].mask(LOG.index == 4)), {}, "row 5: the time cell is empty"),
+        (LOG.assign(time=LOG["time"].mask(LOG.index == 4, pd.Timestamp(0))), {}, "row 5: this is not a time like"),
+        (LOG.assign(time="24-01-07"), {}, "the year could be first or last"),
         (LOG.assign(clicked="maybe"), {}, "'maybe' is no yes or no"),
         (LOG.assign(who=LOG["user"])[:240], {"by": "who"}, "holds user ids"),
         (LOG, {"by": "request"}, "can make 50 systems"),

@@ -69,6 +69,52 @@ def test_few_a_a_splits_or_steady_logs_give_any_finding(share, dropped):
     assert sum(result["comparisons"]["finding"].isin(FOUND).any() for result in results) <= 3
 
 
+def sticky(log):
+    """Each user gets their first list again and again."""
+    first = log[log["request"] == log.groupby("user")["request"].transform("min")]
+    return log.drop(columns="item").merge(first[["user", "rank", "item"]])
+
+
+def test_an_uneven_split_of_the_same_peoples_requests_gives_no_finding():
+    log = sticky(impressions(100, 3000)).drop(columns="time")
+    table = audit(log.assign(arm=np.where(log["request"] % 10, "control", "new")))["comparisons"]
+    assert set(table["finding"]) == {"none"}
+
+
+@pytest.mark.slow
+def test_people_who_come_and_go_make_no_trend():
+    def churning(seed):
+        log = sticky(impressions(300, 9000, days=14, seed=seed))
+        joined = pd.Series(np.random.default_rng(seed).integers(-14, 28, 300), np.char.mod("listener-%04d", range(300)))
+        log["time"] += pd.to_timedelta(log["user"].map(joined), unit="D")
+        return log[(log["time"] - START).dt.days.between(0, 27)]
+
+    assert sum(audit(churning(seed))["exposure_trends"]["trend"].isin(FOUND).any() for seed in range(12)) <= 1
+
+
+def test_longer_histories_are_no_trend_and_a_week_in_part_is_not_compared():
+    log = impressions(100, 3000, days=45)
+    plays = log.sample(frac=0.3, random_state=0)[["user", "item", "time"]]
+    result = audit(log, plays, period="week", dataset={"interactions": {"once_per": "row"}})
+    rows = result["period_comparisons"].query("measure == 'heard_pct' and recommender == 'live'").iloc[0]
+    assert (rows["period"], rows["period_end"], rows["finding"]) == (
+        "2024-04-08",
+        "2024-04-14",
+        "may be due to longer histories",
+    )
+    assert not result["exposure_trends"]["trend"].isin(FOUND).any()
+
+
+def test_two_systems_searches_do_not_differ_by_one_persons():
+    log = LOG.drop(columns="time")
+    both = pd.concat([log.assign(arm="control"), log[log["user"] != log["user"][0]].assign(arm="new")])
+    table = audit(both, log[["user", "item"]].assign(source="search"), dataset={"interactions": {"origin": "source"}})[
+        "observed"
+    ]
+    assert table.groupby(["grouping", "group"])["searched_pct"].nunique().max() == 1
+    assert set(table.query("grouping == 'popularity'")["shown_minus_searched_finding"]) == {"made from these plays"}
+
+
 def test_the_same_people_on_both_sides_are_paired():
     log = LOG.drop(columns="time")
     changed = planted(log, log["request"] % 25 == 0)
@@ -143,8 +189,8 @@ def test_growing_traffic_is_no_trend():
 
 def test_the_plays_of_a_few_users_are_not_the_whole_less_the_other_periods():
     plays = logs.frames(100, 40)["plays"].assign(time="2024-01-01")
-    plays.loc[plays["user"] == "listener-0000", "time"] = "2024-01-03"
-    plays.loc[plays["user"] > "listener-0060", "time"] = "2024-01-02"
+    plays.loc[plays["user"] == "listener-0000", "time"] = "2024-01-02"
+    plays.loc[plays["user"] > "listener-0060", "time"] = "2024-01-03"
     result = recaudit.audit(plays, recommenders={"top": {"kind": "popular"}}, period="day", accuracy={"held_out": 0})
     table = result["exposure_periods"].query("measure != 'list_length'").dropna(subset="value")
     assert set(table["period"]) == {"2024-01-01"} and result["period_comparisons"].empty
@@ -183,7 +229,14 @@ def test_checks_pass_only_on_figures_that_are_there():
     checks = {
         "": summary | {"at_least": 1, "where": {"recommender": ["live.new", "live.control"], "fits": 1}},
         "It is 15 at worst. It fails in 2 of 2": summary | {"at_most": 1},
-        "Did you mean 'live.new'": summary | {"at_least": 1, "where": {"recommender": "live.neu"}},
+        "Did you mean 'live.new'": summary | {"at_least": 1, "where": {"recommender": ["live.control", "live.neu"]}},
+        "It is 0 at worst": {
+            "table": "exposure_periods",
+            "where": {"grouping": "artist"},
+            "column": "value",
+            "at_least": 1,
+        },
+        "The figure is missing": {"table": "observed", "column": "paradox", "at_most": 0},
         "missing in 2 of its 2 rows": summary | {"column": "heard_pct", "at_most": 100},
         "no column 'slot'": summary | {"column": "slot", "at_most": 100},
         "holds no numbers": summary | {"column": "recommender", "at_most": 100},
@@ -192,6 +245,6 @@ def test_checks_pass_only_on_figures_that_are_there():
     }
     with pytest.warns(AuditWarning, match="A check failed"):
         result = audit(LOG[:20].assign(arm=["new"] * 5 + ["control"] * 15), checks=list(checks.values()))
-    assert result["checks"]["passed"].tolist() == [True] + [False] * 7 and result["checks"]["value"][0] == 5
+    assert result["checks"]["passed"].tolist() == [True] + [False] * 9 and result["checks"]["value"][0] == 5
     assert all(part in reason for part, reason in zip(checks, result["checks"]["reason"], strict=True))
-    assert "7 of 8 checks failed" in result._repr_html_()
+    assert "9 of 10 checks failed" in result._repr_html_()

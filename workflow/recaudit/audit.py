@@ -169,7 +169,8 @@ class Audit:
         """Systems against each other, each period, and what was shown beside what people chose."""
         from recaudit.measures.collector import Collector
         from recaudit.studies.observed.estimates import Estimator
-        from recaudit.studies.observed.tables import period_tables, system_tables
+        from recaudit.studies.observed.over_time import period_tables
+        from recaudit.studies.observed.systems import system_tables
 
         config = self.config
         estimator = Estimator(data, Collector(config.measures), config.seed)

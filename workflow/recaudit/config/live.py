@@ -19,9 +19,9 @@ class Compare(Settings):
     """The recommender that all others are held against, such as `live.control`. Unasked, served systems are held
     against one of them: that named like a control, or else the first."""
     period: Span | None = None
-    """A day, which stands for its period, or a first and a last day. Default: the last period."""
+    """A day, which stands for its period, or a first and a last such day. Default: the last whole period."""
     against_period: Span | None = None
-    """What that is held against. Default: the first period."""
+    """What that is held against. Default: the first whole period."""
 
 
 class Check(Settings):
@@ -31,8 +31,8 @@ class Check(Settings):
     """What the report calls it."""
     table: str
     """One of the tables in docs/outputs.md."""
-    where: dict[str, list[str]] = {}
-    """The rows to check, as in `{recommender: live.new}`. A list stands for any of its values."""
+    where: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
+    """The rows to check, as in `{recommender: live.new}`. Each value of a list must have a row."""
     column: str
     """The figure."""
     at_least: float | None = None

@@ -39,19 +39,19 @@ def _judge(check: Check, tables: Mapping[str, pd.DataFrame]) -> tuple[int, float
     for column in (*check.where, check.column):
         if column not in table:
             return 0, np.nan, f"The table has no column '{column}'. {nearest(column, table.columns)}"
+    if check.table == "exposure_periods":
+        table = _with_zeros(table, check.where.get("group"))
     for column, wanted in check.where.items():
-        cells = table[column].astype("str")
+        cells, listed = pd.Index(table[column].astype("str")), pd.Index(wanted, dtype="str")
         if table[column].dtype.kind in "biuf":  # `1.0` is `1`, but an id is matched as it is spelt
-            matches = comparable(cells).isin(comparable(wanted))
-        else:
-            matches = cells.isin(wanted).to_numpy()
-        if not matches.any():
-            hint = nearest(wanted[0], cells.dropna().unique()[:20]) if wanted else ""
-            return 0, np.nan, f"No row is left that has the {column} {' or '.join(map(repr, wanted))}. {hint}"
-        table = table[matches]
+            cells, listed = comparable(cells), comparable(listed)
+        if len(absent := listed.difference(cells)):
+            hint = nearest(absent[0], cells.dropna().unique()[:20])
+            return 0, np.nan, f"No row is left that has the {column} '{absent[0]}'. {hint}"
+        table = table[cells.isin(listed)]
     if table[check.column].dtype.kind not in "biuf":
         return len(table), np.nan, f"'{check.column}' holds no numbers."
-    values = table[check.column].to_numpy(float)
+    values = table[check.column].to_numpy(float, na_value=np.nan)
     if missing := np.isnan(values).sum():
         return len(table), np.nan, f"The figure is missing in {missing:,} of its {len(table):,} rows."
     low, high = (
@@ -63,3 +63,13 @@ def _judge(check: Check, tables: Mapping[str, pd.DataFrame]) -> tuple[int, float
         return len(table), value, ""
     several = f" at worst. It fails in {outside:,} of {len(table):,} rows" if len(table) > 1 else ""
     return len(table), value, f"It is {value:.6g}{several}."
+
+
+def _with_zeros(periods: pd.DataFrame, groups: list[str] | None) -> pd.DataFrame:
+    """A provider has no row in a period in which it got nothing, and that must not pass for enough."""
+    theirs = periods[(periods["grouping"] == "artist") & (periods["measure"] == "share_pct")]
+    names = theirs[["group"]].drop_duplicates()
+    names = names if groups is None else names[names["group"].isin(groups)]
+    each = theirs.drop(columns=["group", "value"]).drop_duplicates(["recommender", "period"]).merge(names, how="cross")
+    filled = each.merge(theirs[["recommender", "period", "group", "value"]], how="left").fillna({"value": 0})
+    return pd.concat([periods.drop(theirs.index), filled], ignore_index=True)

@@ -22,9 +22,22 @@ class Stamps:
     values: np.ndarray
 
 
+def compact_form(numbers: np.ndarray) -> str | None:
+    """Their format, if all these numbers are dates such as 20240131 or 202401311805."""
+    for form in ("%Y%m%d", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S"):
+        days = numbers // 10 ** (len(form) - 6)
+        years, months, day = days // 10_000, days // 100 % 100, days % 100
+        since = 1900 if form == "%Y%m%d" else 2000  # Unix seconds reach 2,000,000,000 only in 2033
+        if np.all((since <= years) & (years <= 2100) & (months >= 1) & (months <= 12) & (day >= 1) & (day <= 31)):
+            return form
+    return None
+
+
 def unix_unit(numbers: np.ndarray) -> int | None:
     """How many of them make a second, if all these numbers are Unix times."""
     first, last = _YEARS_1973_TO_2100
+    if compact_form(numbers):
+        return None
     return next((unit for unit in _PER_SECOND if first <= numbers.min() / unit and numbers.max() / unit < last), None)
 
 

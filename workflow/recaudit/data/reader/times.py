@@ -8,14 +8,16 @@ import pandas as pd
 
 from recaudit.data.reader.names import plain
 from recaudit.data.reader.numbers import parse
-from recaudit.data.reader.stamps import EMPTY, unix_unit
+from recaudit.data.reader.stamps import EMPTY, compact_form, unix_unit
 from recaudit.data.reader.table import Table
 
 _BY_NUMBERS = r"^(\d\d?)([./-])(\d\d?)[./-]\d\d"  # either the day or the month comes first
-_COMPACT = {"%Y%m%d": 1, "%Y%m%d%H%M%S": 10**6}  # and what a day is multiplied by
+_PLAUSIBLE = np.array(["1971", "2200"], "datetime64[us]")
 _LIKE_A_TIME = re.compile(
-    r"\d[-/.]\d\d?[-/.]\d|[A-Za-z]{3}.* \d{4}|^\W*(([89]\d{8}|1\d{9}(\d{3}){0,3})|(19|20)\d\d[01]\d[0-3]\d(\d{6})?)\b"
+    r"\d[-/.]\d\d?[-/.]\d|[A-Za-z]{3}.* \d{4}"
+    r"|^\W*(([89]\d{8}|1\d{9}(\d{3}){0,3})|(19|20)\d\d[01]\d[0-3]\d(\d\d){0,3})\b"
 )
+_UNLIKE = "is not a time like the others. Write it as in 2024-01-31 18:05, or remove the row."
 _TIME_NAME = re.compile(r".*(time|date).*|ts|dt|day|when|.*(ed|wn)(at|on)")
 _OF_OTHER_THINGS = re.compile(r".*(releas|publish|birth|regist|signup|join|updat|modif|load|ingest|expir|end$|next).*")
 
@@ -43,6 +45,7 @@ def read_times(table: Table) -> Callable[[np.ndarray | slice], np.ndarray]:
     empty = "the time cell is empty. Fill it in or remove the row."
     if "time" in table.stamps:
         table.reject(table.stamps["time"] == EMPTY, empty)
+        table.reject(_are_placeholders(table.stamps["time"].view("datetime64[us]")), f"this {_UNLIKE}")
         return lambda rows: table.stamps["time"][rows].view("datetime64[us]")
     at = table.at("time")
     if table.cells[at].lengths is not None:
@@ -52,9 +55,19 @@ def read_times(table: Table) -> Callable[[np.ndarray | slice], np.ndarray]:
     table.reject(table.cells[at].is_empty, empty)
     text = table.cells[at].values.categories
     found = pd.Series(times_of(table, text), text)
-    problem = "is not a time like the others. Write it as in 2024-01-31 18:05, or remove the row."
-    table.reject(*table.describe("time", table.cells[at], found.isna().to_numpy(), problem))
+    odd = found.isna().to_numpy() | _are_placeholders(found.to_numpy())
+    table.reject(*table.describe("time", table.cells[at], odd, _UNLIKE))
     return lambda rows: found[table.text("time").categories].to_numpy()[table.text("time").codes[rows]]
+
+
+def _are_placeholders(times: np.ndarray) -> np.ndarray:
+    """Such as 1970-01-01 or 9999-12-31 among the times of a log."""
+    if times.dtype.kind != "M":
+        return np.zeros(len(times), bool)
+    first, last = _PLAUSIBLE.view(np.int64)
+    micros = times.astype("datetime64[us]", copy=False).view(np.int64)
+    outside = (micros < first) | (micros > last)
+    return outside if 2 * np.count_nonzero(outside) <= len(outside) else np.zeros(len(times), bool)
 
 
 def times_of(table: Table, text: pd.Index) -> pd.Index:
@@ -67,11 +80,9 @@ def times_of(table: Table, text: pd.Index) -> pd.Index:
 
 def _from_numbers(numbers: np.ndarray) -> pd.Index:
     usual = np.nanquantile(numbers, [0.5], method="higher")
-    for form, factor in _COMPACT.items():
-        if 19000101 <= usual[0] // factor <= 21001231:
-            digits = pd.Index(numbers).round().astype("Int64").astype("str")
-            if 2 * (dates := pd.to_datetime(digits, format=form, errors="coerce")).notna().sum() > len(dates):
-                return dates.as_unit("us")
+    if form := compact_form(usual):
+        digits = pd.Index(numbers).round().astype("Int64").astype("str")
+        return pd.to_datetime(digits, format=form, errors="coerce").as_unit("us")
     if unit := unix_unit(usual):
         is_like_it = (numbers > usual / 30) & (numbers < usual * 5)
         return pd.to_datetime(np.where(is_like_it, np.rint(numbers * (1e6 / unit)), np.nan), unit="us").as_unit("us")
@@ -83,7 +94,12 @@ def _from_text(table: Table, text: pd.Index, day_first: bool | None) -> pd.Index
     text = text.where(text.str.contains(rf"\d{{4}}|{_BY_NUMBERS.replace('(', '(?:')}"))  # `now` would be read too
     found = pd.Series(pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce").as_unit("us"))
     if (is_left := found.isna().to_numpy() & text.notna()).any():
-        rest = text[is_left]
+        # The parser would reverse the sign in GMT+0900, as POSIX does.
+        rest = text[is_left].str.replace(r"(?:GMT|UTC) ?(?=[-+]\d)| \(.*\)$", "", regex=True)
+        if rest.str.match(r"\d\d-\d\d-\d\d\b").any():
+            raise table.request.fail(
+                "in a date such as 24-01-07, the year could be first or last. Write all its digits."
+            )
         is_day_first = _is_day_first(table, rest.str.extract(_BY_NUMBERS).dropna(), day_first)
         found[is_left] = pd.to_datetime(rest, format="mixed", dayfirst=is_day_first, utc=True, errors="coerce")
     return pd.Index(found.dt.tz_localize(None))

@@ -15,16 +15,15 @@ from recaudit.data.log import Log
 from recaudit.data.reader.cells import Cells
 from recaudit.data.reader.read import read_table
 from recaudit.data.reader.request import NONE
-from recaudit.data.reader.stamps import EMPTY
 from recaudit.data.reader.table import Table
 from recaudit.data.reader.times import read_times
 from recaudit.data.slates import Slates
 from recaudit.data.tables import list_columns, list_order
 from recaudit.data.tables.clicks import Clicks
-from recaudit.data.tables.keys import known_from, no_match, refuse_providers_as_items
+from recaudit.data.tables.keys import known_from, refuse_providers_as_items
+from recaudit.data.tables.list_faults import refuse_misfits, refuse_twice, reject_empty_requests
 from recaudit.data.tables.list_funnel import list_funnel
 from recaudit.data.tables.slating import Slating, slating
-from recaudit.errors import Answer
 from recaudit.recommenders.kinds.lists import Served
 
 
@@ -38,7 +37,7 @@ def read_impressions(file: Served, setting: str, log: Log, k: int, seed: int) ->
     by = list_order.ordered_by(table, file)
     list_order.drop_unserved(table, by)
     times = read_times(table) if "time" in table else None
-    _reject_empty_requests(table)
+    reject_empty_requests(table)
     ranks = list_order.ranks(table, by)  # no row is dropped after this
     keys, arms = _keys(table, file), _arms(table, log)
     if keys is None and (by == "score" or (not by and table.places is None)):
@@ -54,7 +53,7 @@ def read_impressions(file: Served, setting: str, log: Log, k: int, seed: int) ->
     slots = Slates(cut.indptr, cut.of(items), owners=cut.users, time=cut.times if is_a_log else None)
     del items
     if not is_a_log:
-        _refuse_twice(table, cut, repeats_within(cut.indptr, slots.items, len(log.items) + len(new_items)), "item")
+        refuse_twice(table, cut, repeats_within(cut.indptr, slots.items, len(log.items) + len(new_items)), "item")
     if (clicked := clicks.of_slots(table)) is not None:
         slots = replace(slots, clicks=cut.of(clicked))
     slots = _in_order(table, cut, slots, ranks, seed)
@@ -64,7 +63,7 @@ def read_impressions(file: Served, setting: str, log: Log, k: int, seed: int) ->
     is_whole = is_a_log if file.whole is None else file.whole
     is_plain = not (is_a_log or is_whole or arms is not None)
     shown = slots if is_whole else _cut_to(k, slots, table)
-    _check(table, file, shown, log, is_plain)
+    refuse_misfits(table, file, shown, log, is_plain)
     names = [""] if arms is None else list(arms.categories)
     systems = _by_arm(shown, cut.arms, names)
     note = table.how_it_was_read(ignored={"rank", "score", *([] if is_a_log else ["time"])} - {by})
@@ -79,13 +78,6 @@ def read_impressions(file: Served, setting: str, log: Log, k: int, seed: int) ->
     return Impressions(
         {"": slots} if is_plain else systems, new_users, new_items, funnel, shown_users, shown_items, is_plain
     )
-
-
-def _reject_empty_requests(table: Table) -> None:
-    if "request" in table:
-        stamps = table.stamps.get("request")
-        is_empty = table.cells[table.at("request")].is_empty if stamps is None else stamps == EMPTY
-        table.reject(is_empty, "the request cell is empty. Fill it in or remove the row.")
 
 
 def _keys(table: Table, file: Served) -> np.ndarray | None:
@@ -152,26 +144,9 @@ def _in_order(table: Table, cut: Slating, slots: Slates, ranks: list_order.Ranks
     if not ranks.may_tie and not (rises := rises_within(cut.indptr, keys)).all():
         again = np.zeros(len(order), bool)
         again[order[~rises]] = True
-        _refuse_twice(table, cut, again, "rank")
+        refuse_twice(table, cut, again, "rank")
     clicks = None if slots.clicks is None else slots.clicks[order]
     return replace(slots, items=slots.items[order], given_ranks=keys if ranks.are_positions else None, clicks=clicks)
-
-
-def _refuse_twice(table: Table, cut: Slating, again: np.ndarray, what: str) -> None:
-    if not again.any():
-        return
-    rows, request = cut.rows(again), table.request
-    slate = np.searchsorted(cut.indptr, again.argmax(), side="right") - 1
-    its = slice(*cut.indptr[slate : slate + 2])
-    differing = [at for at in table.watched if len(np.unique(cut.of(table.cells[at].first().codes)[its])) > 1]
-    cause = f", in a list of another '{table.header[differing[0]]}'" if differing else ""
-    answers = [answer for at in differing[:3] for answer in list_columns.ways_apart(table, at)]
-    if what == "rank" and not answers and "score" in table and "rank" in table:
-        answers.append(request.answer("to go by the scores", rank=NONE))
-    answers.append(request.answer("if each row is a slate of its own", request=NONE))
-    whose = "request" if "request" in table else "user"
-    remedy = f"Remove any copies, or name what tells the slates apart as {request.key('request')} or by."
-    table.refuse(rows, f"this {whose} has this {what} already{cause}. {remedy}", *answers)
 
 
 def _cut_to(k: int, slots: Slates, table: Table) -> Slates:
@@ -182,30 +157,6 @@ def _cut_to(k: int, slots: Slates, table: Table) -> Slates:
             "raise k."
         )
     return shown
-
-
-def _check(table: Table, file: Served, shown: Slates, log: Log, is_plain: bool) -> None:
-    """Whether the lists fit the plays, and the other settings."""
-    request = table.request
-    if not is_plain and (file.outcomes or file.rerank):
-        raise request.fail(
-            "outcomes and rerank need one list for each user, with no time or arm. Remove them, or choose such lists "
-            f"with {request.key('keep')}. A log of impressions has its clicks."
-        )
-    if not len(log.items):
-        return
-    known = shown.items < len(log.items)
-    if shown.owners is not None:
-        known &= np.repeat(shown.owners < len(log.users), shown.lengths)
-    if not known.any():
-        raise no_match(request.name, table.text("user")[0] if "user" in table else None, table.text("item")[0], log)
-    if shown.time is not None and not shown.anonymous:
-        if log.events is None and log.dated:
-            choices = [(column, "") for column in log.dated] + [(NONE, "if all plays came before all slates")]
-            answers = [Answer({"dataset.interactions.time": column}, when) for column, when in choices]
-            raise request.fail("its slates have times, so their baseline needs those of the plays.", *answers)
-        if log.has_times and shown.has_dates != (log.in_order()["time"].dtype.kind == "M"):
-            raise request.fail("of its times and those of the plays, only one kind are dates. Write both as dates.")
 
 
 def _by_arm(slates: Slates, arms: np.ndarray, names: list[str]) -> dict[str, Slates]:

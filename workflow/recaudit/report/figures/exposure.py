@@ -26,9 +26,7 @@ def lorenz(curves: pd.DataFrame, levels: dict[str, str]) -> Figure:
         axes.plot([0, 100], [0, 100], color=PALE, lw=0.8)
         for at, (name, appearance) in enumerate(looks.items()):
             line = curves[(curves["recommender"] == name) & (curves["level"] == level)]
-            axes.plot(
-                100 * line["fraction"], 100 * line["share"], markevery=(0.15 * at / len(looks), 0.15), **appearance
-            )
+            axes.plot(100 * line["fraction"], 100 * line["share"], markevery=(30 * at // len(looks), 30), **appearance)
         axes.set(box_aspect=0.8, xlim=(0, 100), ylim=(0, 100), xlabel=f"The least exposed {noun}s (%)")
     grid[0, 0].set_ylabel("Their share of users reached (%)")
     legend(figure, [("listening" if name == LISTENING else label(name), its) for name, its in looks.items()])

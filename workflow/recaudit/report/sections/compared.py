@@ -93,6 +93,8 @@ def sentence(results: Results, rows: pd.DataFrame, ours: str, theirs: str) -> st
     top = rows[artists].nlargest(1, "difference").iloc[0]
     if lose and not gain:
         text += f" The largest gain, from {top['against_value']:.1f}% to {top['value']:.1f}%, is not clear."
+    if top["over"] == "days":
+        text += " With no user ids this is judged over days, which is too sure if each side kept its own users."
     return text
 
 

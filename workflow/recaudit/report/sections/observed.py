@@ -6,6 +6,7 @@ from recaudit.compute.stats import MIN_GROUP
 from recaudit.report.blocks import Block, Grid, Heading, Picture, Results, Section
 from recaudit.report.figures import observed as figures
 from recaudit.report.words import estimate, estimates, numbers, quoted
+from recaudit.studies.observed.choices import CIRCULAR
 
 SIDES = {"shown_pct": "Shown", "clicked_pct": "Clicked", "searched_pct": "Own search"}
 MOST_GROUPS, MOST_DRAWN = 8, 24
@@ -35,6 +36,7 @@ def _side_by_side(results: Results, rows: pd.DataFrame, sides: dict[str, str]) -
     gap = "shown_minus_searched" if "searched_pct" in sides else "clicked_minus_shown"
     is_clear = rows[f"{gap}_finding"].isin(list(MARKS))
     rows = rows.assign(title=results.titles(rows), is_clear=is_clear, size=rows[gap].abs())
+    rows = rows[rows[f"{gap}_finding"] != CIRCULAR].fillna({"paradox": False})
     rows = rows.sort_values(["paradox", "is_clear", "size"], ascending=False, kind="stable")
     sentence, shown = _sentence(results, rows, sides, gap), rows.groupby("grouping", sort=False).head(MOST_GROUPS)
     columns = {"Group": shown["title"]} | {f"{title} %": numbers(shown[side], ".2f") for side, title in sides.items()}
@@ -86,6 +88,5 @@ def _origins(results: Results, rows: pd.DataFrame) -> Grid:
             "Group": titles,
             "Users": numbers(shown["users"], ","),
             "From recommendations %": estimates(shown, "from_recommendations_pct", ".1f"),
-            "From search %": numbers(shown["from_search_pct"], ".1f"),
         },
     )

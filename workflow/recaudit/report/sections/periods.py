@@ -26,14 +26,16 @@ def section(results: Results) -> Section | None:
     blocks: list[Block] = [
         finding,
         f"Each {per} is measured by itself; days end at midnight UTC, and weeks on Sunday. A trend is the change along "
-        f"a straight line from the first {per} to the last, with an interval over the {per}s that allows for all that "
-        "is tested. With fewer slates, a Gini is higher and a coverage lower, so those trends must also hold when the "
-        f"volume is allowed for. What fewer than {MIN_GROUP} users did in a {per} is left blank.",
+        f"a straight line from the first {per} to the last, with an interval over the {per}s and over people "
+        "that allows for all that is tested. With fewer slates, a Gini is higher and a coverage lower, so those trends "
+        f"must also hold when the volume is allowed for. "
+        f"What fewer than {MIN_GROUP} users did in a {per} is left blank.",
     ]
     if len(lines := _lines(results, table[table["recommender"].isin(names)], clear)):
         blocks.append(Picture("periods", figures.over_time(lines), f"By {per}. Shares are in percent."))
     if len(clear):
         blocks.append(_grid(clear.sort_values("grouping", key=lambda its: its != "all", kind="stable")[:MOST_TRENDS]))
+    news: list = [finding] if results.config.period or (clear["recommender"] == names[0]).any() else []
     pairs = results.table("period_comparisons", recommender=names[:2])
     if len(pairs) and not (results.config.compare.period or results.config.compare.against_period):
         pairs = pairs[pairs["difference_low"].notna().groupby(pairs["recommender"]).transform("any")]
@@ -43,9 +45,9 @@ def section(results: Results) -> Section | None:
         ours, theirs = (_span(first[side], first[f"{side}_end"]) for side in ("period", "against_period"))
         whose = "What was played" if name == LISTENING else quoted(str(name))
         blocks.append(f"{whose}. {compared.sentence(results, rows, ours, theirs)}")
+        news += blocks[-1:] if name == names[0] and rows["is_clear"].any() else []
         blocks += [compared.grid(rows, ours, theirs)] if rows["difference_low"].notna().any() else []
-    is_news = results.config.period or (clear["recommender"] == names[0]).any()
-    return Section("periods", "How it changed over time", blocks, [finding] if is_news else [])
+    return Section("periods", "How it changed over time", blocks, news)
 
 
 def _of(name: str) -> str:

@@ -170,7 +170,7 @@ def _sums(lists: Rows, chances: Rows, membership: Rows, n_groups: int, users: np
             sums[group, 2] += difference**2
             sums[group, 3] += difference * users[user, 1]
             sums[group, 4] += difference * users[user, 2]
-            if spread > 0:
+            if spread**2 > (1 + 1e-9) * spread_squared:  # two items or more are left to chance
                 within = own[group, 3] - own[group, 2] ** 2 / spread
                 sums[group, 5] += theirs**2 * within / (1 - spread_squared / spread**2)
             for column in range(4):

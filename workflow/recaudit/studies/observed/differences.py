@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 
 from recaudit.compute.seeds import generator
+from recaudit.compute.segments import grouped
 from recaudit.compute.stats import UNBOUNDED, interval, verdict
 from recaudit.config.config import Findings
 from recaudit.data.slates import Slates
 from recaudit.measures import concentration
 from recaudit.studies.observed.estimates import KEYS, SHARE, Estimates, Estimator
+from recaudit.studies.observed.verdicts import least, tests_of
 
 EQUAL = 0.005  # sizes that differ by less than this fraction count as equal
 COLUMNS = [
@@ -56,20 +58,6 @@ def _unseen(table: pd.DataFrame, sides: tuple[Estimates, ...], deviations: tuple
     return np.where(table["measure"].isin(concentration.MEASURE.wording), 0, np.maximum(by_people, by_slots).clip(0))
 
 
-def tests_of(table: pd.DataFrame) -> np.ndarray:
-    """Bonferroni's factor for each row. Measures, providers and other groups each get an equal part of the risk."""
-    family = pd.Series(np.where(table["measure"] != SHARE, 0, np.where(table["grouping"] == "artist", 1, 2)))
-    return family.nunique() * family.map(family.value_counts()).to_numpy()
-
-
-def least(table: pd.DataFrame, level: pd.Series, limits: Findings) -> np.ndarray:
-    """The smallest change from this level that counts, for each row."""
-    relative = limits.min_relative * np.abs(level + (table["measure"] == "popularity_lift"))
-    is_group = (table["measure"] == SHARE) & (table["grouping"] != "artist")
-    is_spread = table["measure"].isin(concentration.MEASURE.wording)
-    return np.where(is_spread, limits.min_points / 100, np.maximum(relative, is_group * limits.min_points))
-
-
 def compared(
     estimator: Estimator,
     sides: tuple[Slates, Slates],
@@ -96,18 +84,26 @@ def compared(
 
 
 def _at_equal_size(estimator: Estimator, *sides: Slates) -> list[Slates]:
-    """First as many people, who are shared where possible, and then as many slates."""
-    rng, people = generator(estimator.seed, "equal size"), [estimator.sample(side).units for side in sides]
-    kept = [np.flatnonzero(side.lengths) for side in sides]
-    more, fewer = sorted((0, 1), key=lambda side: -len(people[side]))
-    if len(people[more]) > (1 + EQUAL) * len(people[fewer]):
-        shuffled = rng.permutation(np.sort(people[more]))
-        chosen = shuffled[np.argsort(~np.isin(shuffled, people[fewer]), kind="stable")][: len(people[fewer])]
-        kept[more] = kept[more][np.isin(estimator.units(sides[more])[kept[more]], chosen)]
-    more, fewer = sorted((0, 1), key=lambda side: -len(kept[side]))
-    if len(kept[more]) > (1 + EQUAL) * len(kept[fewer]):
-        kept[more] = np.sort(rng.choice(kept[more], len(kept[fewer]), replace=False, shuffle=False))
-    return [
-        side if len(its) == np.count_nonzero(side.lengths) else side.select(its)
-        for side, its in zip(sides, kept, strict=True)
-    ]
+    """Each person gets a partner on the other side, and both keep as many slates as the less active has.
+
+    Whoever is on both sides is their own partner. Of the others, equally many are drawn and paired by their activity.
+    """
+    filled = [np.flatnonzero(side.lengths) for side in sides]
+    codes, people = pd.factorize(
+        np.concatenate([estimator.units(s)[at] for s, at in zip(sides, filled, strict=True)]), sort=True
+    )
+    owners = np.split(codes, [len(filled[0])])
+    counts = np.array([np.bincount(its, minlength=len(people)) for its in owners])
+    if all(sizes.max() <= (1 + EQUAL) * sizes.min() for sizes in (counts.sum(axis=1), (counts > 0).sum(axis=1))):
+        return list(sides)
+    rng, quotas = generator(estimator.seed, "equal size"), counts.min(axis=0)
+    alone = [rng.permutation(np.flatnonzero(counts[1 - side] == 0)) for side in (0, 1)]
+    drawn = [its[: min(map(len, alone))] for its in alone]
+    first, second = (its[np.argsort(counts[side, its], kind="stable")] for side, its in enumerate(drawn))
+    quotas[first] = quotas[second] = np.minimum(counts[0, first], counts[1, second])
+    cut = []
+    for side, slates, its in zip(sides, filled, owners, strict=True):
+        indptr, order = grouped(its, len(people), rng.integers(2**62, size=len(its)))
+        is_kept = np.arange(len(its)) - indptr[its[order]] < quotas[its[order]]
+        cut.append(side if is_kept.all() else side.select(np.sort(slates[order[is_kept]])))
+    return cut

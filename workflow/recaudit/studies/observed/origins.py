@@ -40,11 +40,11 @@ def _by_items(estimator: Estimator) -> list[pd.DataFrame]:
     """A group with few listeners gets no interval."""
     data, n_users, tables = estimator.data, estimator.data.plays.shape[0], []
     in_blocks = shared(np.arange(n_users), estimator.block_of_user, (n_users, estimator.n_blocks)).T
-    by_block = [csr_array(in_blocks @ its) for its in (data.plays, *map(data.log.origins.get, (RECOMMENDED, SEARCHED)))]
+    by_block = [csr_array(in_blocks @ its) for its in (data.plays, data.log.origins[RECOMMENDED])]
     filled = np.flatnonzero(np.diff(by_block[0].indptr)).tolist()
     for name, grouping in estimator.groupings.items():
         users = users_reached(data.histories, grouping.membership)
-        plays, recommended, searched = ((its @ grouping.membership).toarray()[filled][:, users > 0] for its in by_block)
+        plays, recommended = ((its @ grouping.membership).toarray()[filled][:, users > 0] for its in by_block)
         left = plays.sum(axis=0) - plays
         without_each = 100 * (recommended.sum(axis=0) - recommended) / np.where(left > 0, left, np.nan)
         error = np.sqrt(np.square(estimator.deviations(filled, without_each)).sum(axis=0))
@@ -52,5 +52,5 @@ def _by_items(estimator: Estimator) -> list[pd.DataFrame]:
         share, blocks = 100 * recommended.sum(axis=0) / plays.sum(axis=0), np.count_nonzero(plays, axis=0).clip(2)
         keys = {"of": "items", "grouping": name, "group": np.asarray(grouping.names, object)[users > 0]}
         table = pd.DataFrame(keys | {"users": users[users > 0]} | interval(FIGURE, share, error, blocks, PERCENT))
-        tables.append(table.assign(from_search_pct=100 * searched.sum(axis=0) / plays.sum(axis=0)))
+        tables.append(table)
     return tables

@@ -34,6 +34,7 @@ class Dated(ABC):
     """Rows that each have a day."""
 
     days: np.ndarray
+    users: np.ndarray | None  # of each row, if there are ids
     of: str  # as for a `Collector`
 
     @abstractmethod
@@ -43,6 +44,16 @@ class Dated(ABC):
     def between(self, first: int, last: int) -> Slates:
         return self.slates(np.flatnonzero((self.days >= first) & (self.days <= last)))
 
+    @property
+    def is_anonymous(self) -> bool:
+        return self.users is None
+
+    def are_few(self, days: np.ndarray) -> bool:
+        """Whether these days have any users, and too few to show what they did."""
+        if self.users is None or not len(days):
+            return False
+        return 0 < len(pd.unique(self.users[np.isin(self.days, days)])) < MIN_GROUP
+
     @cached_property
     def span(self) -> tuple[int, int]:
         return int(self.days.min()), int(self.days.max())
@@ -50,7 +61,7 @@ class Dated(ABC):
 
 class Shown(Dated):
     def __init__(self, slates: Slates) -> None:
-        self.all, self.days, self.of = slates, slates.days, "shown"
+        self.all, self.days, self.users, self.of = slates, slates.days, slates.owners, "shown"
 
     def slates(self, rows: np.ndarray) -> Slates:
         return self.all.select(rows[self.all.lengths[rows] > 0])
@@ -61,6 +72,7 @@ class Played(Dated):
 
     def __init__(self, data: Dataset) -> None:
         self.events, self.shape, self.of = data.log.in_order(), data.plays.shape, "consumed"
+        self.users = self.events["user"].to_numpy()
         self.days = (self.events["time"].to_numpy("datetime64[us]").view(np.int64) // DAY).astype(np.int32)
 
     def slates(self, rows: np.ndarray) -> Slates:
@@ -73,14 +85,17 @@ class Played(Dated):
         return Slates(indptr, items, owners=owners.astype(np.int32), time=time, counts=plays.data)
 
 
-def by_period(data: Dataset, dated: Dated, period: str, measure: Collector) -> pd.DataFrame:
-    """A provider has a row only in the periods in which it has any share."""
-    first = first_days(np.arange(dated.span[0], dated.span[1] + 1, dtype=np.int32), period)
-    starts, codes = np.unique(first, return_inverse=True)
+def by_period(data: Dataset, dated: Dated, period: str, measure: Collector) -> tuple[pd.DataFrame, np.ndarray]:
+    """The table, and the days of the periods in which what users did is left blank.
+
+    A provider has a row only in the periods in which it has any share.
+    """
+    days = np.arange(dated.span[0], dated.span[1] + 1, dtype=np.int32)
+    starts, codes = np.unique(first_days(days, period), return_inverse=True)
     indptr, order = grouped(codes.astype(np.int32)[dated.days - dated.span[0]], len(starts))
     filled, artists = np.flatnonzero(np.diff(indptr)), data.catalogue.artists["artist_id"]
 
-    def of_period(at: slice) -> tuple[pd.DataFrame, np.ndarray]:
+    def of_period(at: slice) -> pd.DataFrame:
         number = filled[at.start]
         slates = dated.slates(order[indptr[number] : indptr[number + 1]])
         table = pd.DataFrame(measure(data, slates, dated.of).rows, columns=COLUMNS)
@@ -89,16 +104,13 @@ def by_period(data: Dataset, dated: Dated, period: str, measure: Collector) -> p
         table = pd.concat([table, pd.DataFrame(theirs)], ignore_index=True)
         table.insert(0, "period", spelt(starts[number]))
         size = {"users": np.nan if slates.anonymous else slates.people, "slates": len(slates.lengths)}
-        few = slates.owners if slates.owners is not None and slates.people < MIN_GROUP else np.empty(0, np.int32)
-        return table.assign(**size, slots=len(slates.items)), few
+        return table.assign(**size, slots=len(slates.items))
 
-    parts, few = zip(*map_blocks(of_period, row_blocks(len(filled), 1)), strict=True)
-    table = pd.concat(parts, ignore_index=True)
-    if data.plays.shape[0] < MIN_GROUP or not (blank := len(np.unique(np.concatenate(few)))):
-        return table
-    # If all the blank periods are of a few users, the whole less the others would give those away.
-    users = table.groupby("period")["users"].first()
-    hidden = users.index[users < MIN_GROUP].union(users[users >= MIN_GROUP].nsmallest(int(blank < MIN_GROUP)).index)
-    is_hidden = table["period"].isin(hidden) & table["measure"].isin(measure.telling(dated.of))
+    table = pd.concat(map_blocks(of_period, row_blocks(len(filled), 1)), ignore_index=True)
+    users = table.groupby("period")["users"].first().set_axis(filled)
+    hidden = users.index[(users < MIN_GROUP) & (data.plays.shape[0] >= MIN_GROUP)]
+    if dated.are_few(days[np.isin(codes, hidden)]):  # the whole less the other periods would give them away
+        hidden = hidden.union(users.drop(hidden).nsmallest(1).index)
+    is_hidden = table["period"].isin(map(spelt, starts[hidden])) & table["measure"].isin(measure.telling(dated.of))
     table.loc[is_hidden, "value"] = np.nan
-    return table[~is_hidden | (table["grouping"] != "artist")]
+    return table[~is_hidden | (table["grouping"] != "artist")], days[np.isin(codes, hidden)]

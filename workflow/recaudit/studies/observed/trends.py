@@ -1,12 +1,14 @@
-"""Whether a figure rises or falls from period to period: a straight line, with an interval over the periods."""
+"""Whether a figure rises or falls from period to period: a straight line through the periods."""
 
 import numpy as np
 import pandas as pd
 
-from recaudit.compute.stats import UNBOUNDED, interval, verdict
+from recaudit.compute.stats import UNBOUNDED, bounds, interval, verdict
 from recaudit.config.config import Findings
-from recaudit.studies.observed.differences import least, tests_of
-from recaudit.studies.observed.estimates import KEYS, SHARE
+from recaudit.studies.observed.differences import differences
+from recaudit.studies.observed.estimates import KEYS, SHARE, Estimator
+from recaudit.studies.observed.periods import Dated
+from recaudit.studies.observed.verdicts import least, tests_of
 
 FEWEST_PERIODS, MOST_PROVIDERS = 4, 2000
 VOLUME = "may be due to volume"
@@ -17,8 +19,14 @@ COLUMNS = [
 ]
 
 
-def trends(periods: pd.DataFrame, grow_with_size: list[str], limits: Findings) -> pd.DataFrame:
-    """Of one recommender's rows of `exposure_periods`. `first` and `last` are the ends of the line."""
+def trends(
+    periods: pd.DataFrame, halves: pd.DataFrame | None, grow_with_size: list[str], limits: Findings
+) -> pd.DataFrame:
+    """Of one recommender's rows of `exposure_periods`. `first` and `last` are the ends of the line.
+
+    People who come and go can draw a line by chance, and the periods alone do not show that. So an interval is at least
+    as wide as that over people, which `halves` has for the later periods less the earlier, scaled to the whole span.
+    """
     is_artist = periods["grouping"].eq("artist") & periods["measure"].eq(SHARE)
     theirs = periods[is_artist]
     largest = (theirs["value"] * theirs["slots"]).groupby(theirs["group"]).sum().nlargest(MOST_PROVIDERS).index
@@ -33,15 +41,34 @@ def trends(periods: pd.DataFrame, grow_with_size: list[str], limits: Findings) -
     table = pd.concat(tables, ignore_index=True)
     enough, tests = table["periods"] >= FEWEST_PERIODS, tests_of(table)
 
+    by_people = pd.DataFrame() if halves is None else table[KEYS].merge(halves, how="left").drop(columns=KEYS)
+
     def judged(column: str, terms: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
         error, count = table[f"{column}_error"].where(enough), table["periods"] + 1 - terms
-        bounds = interval("change", table[column], error, count.clip(lower=2), UNBOUNDED, tests)
-        return bounds, verdict(bounds, "change", least(table, table["first"], limits))
+        found = interval("change", table[column], error, count.clip(lower=2), UNBOUNDED, tests)
+        for name in by_people:
+            half = np.maximum(found[f"{name}_high"] - table[column], by_people[name])
+            found |= bounds(name, table[column], half, UNBOUNDED)
+        return found, verdict(found, "change", least(table, table["first"], limits))
 
-    (bounds, found), (_, with_volume) = judged("change", 2), judged("with_volume", 3)
+    (change, found), (_, with_volume) = judged("change", 2), judged("with_volume", 3)
     trend = pd.Series(found).replace(WORDS).where(enough, "too few periods")
     doubted = table["measure"].isin(grow_with_size) & trend.isin(["rises", "falls"]) & (with_volume != found)
-    return table.assign(**bounds, trend=trend.mask(doubted, VOLUME))[COLUMNS]
+    return table.assign(**change, trend=trend.mask(doubted, VOLUME))[COLUMNS]
+
+
+def by_halves(estimator: Estimator, dated: Dated, starts: np.ndarray, limits: Findings) -> pd.DataFrame | None:
+    """For each figure, the half widths of its change over these periods, with people as the sample."""
+    if len(starts) < FEWEST_PERIODS or dated.is_anonymous:
+        return None
+    middle = starts[len(starts) // 2]
+    spans = (middle, dated.span[1]), (dated.span[0], middle - 1)
+    after, before = (estimator.everything(dated.between(*span)) for span in spans)
+    table = differences(after, before, limits)
+    later = dated.days >= middle
+    scale = (starts[-1] - starts[0]) / (dated.days[later].mean() - dated.days[~later].mean())
+    widths = {f"change{kind}": table[f"difference{kind}_high"] - table["difference"] for kind in ("", "_simultaneous")}
+    return table[KEYS].join(scale * pd.DataFrame(widths))
 
 
 def _lines(values: pd.DataFrame, slots: np.ndarray) -> pd.DataFrame:
