@@ -100,6 +100,7 @@ SHAPES = {
     "JavaScript": lambda log: log.assign(
         time=(log["time"] + pd.Timedelta(hours=9)).dt.strftime("%a %b %d %Y %H:%M:%S GMT+0900 (JST)")
     ),
+    "spreadsheet": lambda log: log.assign(time=(log["time"] - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)),
     "compact": lambda log: log.assign(time=log["time"].dt.strftime("%Y%m%d%H%M%S").astype(int)),
     "unused categories": lambda log: log.assign(item=pd.Categorical(log["item"], [*ITEMS["item"], "never"])),
 }

@@ -61,12 +61,15 @@ def test_an_a_a_split_gives_no_finding_whatever_its_sizes(share):
 @pytest.mark.slow
 @pytest.mark.parametrize(("share", "dropped"), [(0.5, []), (0.15, []), (0.3, ["user"])])
 def test_few_a_a_splits_or_steady_logs_give_any_finding(share, dropped):
-    results = [audit(in_arms(impressions(seed=n), share, n).drop(columns=dropped)) for n in range(20)]
-    assert sum(result["exposure_trends"]["trend"].isin(FOUND).any() for result in results) <= 4
-    if dropped:  # days stand in for people only if the arms are drawn request by request
-        steady = [impressions(seed=n).drop(columns="user") for n in range(20)]
-        results = [audit(log.assign(arm=np.where(log["request"] % 3, "control", "new"))) for log in steady]
-    assert sum(result["comparisons"]["finding"].isin(FOUND).any() for result in results) <= 3
+    def split(seed):
+        log = impressions(seed=seed)
+        if dropped:  # days stand in for people only if the arms are drawn request by request
+            return log.drop(columns=dropped).assign(arm=np.where(log["request"] % 100 < 100 * share, "new", "control"))
+        return in_arms(log, share, seed)
+
+    results = [audit(split(seed), period="week" if seed % 2 else "day") for seed in range(12)]
+    assert sum(result["exposure_trends"]["trend"].isin(FOUND).any() for result in results) <= 2
+    assert sum(result["comparisons"]["finding"].isin(FOUND).any() for result in results) <= 2
 
 
 def sticky(log):
@@ -178,6 +181,13 @@ def test_a_planted_trend_is_found_at_its_size_and_one_week_is_held_against_anoth
     row = result["period_comparisons"].set_index("group").loc["a29"]
     assert (row["difference"], row["finding"]) == (pytest.approx(19.5 * 21 / 27, abs=1.5), "above")
     assert any("the share of provider “a29” rises" in text for text in findings(result))
+
+
+def test_four_weeks_are_enough_for_a_trend():
+    chance = np.random.default_rng(0).random(4000).repeat(5)
+    result = audit(planted(LOG, chance < (LOG["time"] - START).dt.days / 70), period="week")
+    row = result["exposure_trends"].set_index("group").loc["a29"]
+    assert (row["trend"], row["change"]) == ("rises", pytest.approx(19.5 * 21 / 70, abs=1.5))
 
 
 def test_growing_traffic_is_no_trend():

@@ -55,6 +55,8 @@ def read_times(table: Table) -> Callable[[np.ndarray | slice], np.ndarray]:
     table.reject(table.cells[at].is_empty, empty)
     text = table.cells[at].values.categories
     found = pd.Series(times_of(table, text), text)
+    if found.dtype.kind != "M":
+        table.notes.append("its times are plain numbers, which give an order but no periods")
     odd = found.isna().to_numpy() | _are_placeholders(found.to_numpy())
     table.reject(*table.describe("time", table.cells[at], odd, _UNLIKE))
     return lambda rows: found[table.text("time").categories].to_numpy()[table.text("time").codes[rows]]
@@ -86,6 +88,8 @@ def _from_numbers(numbers: np.ndarray) -> pd.Index:
     if unit := unix_unit(usual):
         is_like_it = (numbers > usual / 30) & (numbers < usual * 5)
         return pd.to_datetime(np.where(is_like_it, np.rint(numbers * (1e6 / unit)), np.nan), unit="us").as_unit("us")
+    if 30_000 < np.nanmin(numbers) <= np.nanmax(numbers) < 70_000 and np.nanmax(numbers % 1):  # a spreadsheet's days
+        return pd.to_datetime(np.rint((numbers - 25_569) * 86_400), unit="s").as_unit("us")
     return pd.Index(numbers)
 
 

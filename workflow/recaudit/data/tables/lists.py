@@ -105,7 +105,7 @@ def _arms(table: Table, log: Log) -> pd.Categorical | None:
         raise table.request.fail(f"'{name}' holds user ids, which no report may show. Name another column as `by`.")
     if Cells(arms).is_empty.any():
         arms = arms.set_categories(arms.categories.union([UNKNOWN])).fillna(UNKNOWN)
-    return arms if arms.categories.str.casefold().is_unique else merge_case(arms)
+    return arms if arms.categories.str.normalize("NFKC").str.casefold().is_unique else merge_case(arms)
 
 
 def _codes(table: Table, role: str, in_log: pd.Index) -> tuple[np.ndarray, pd.Index]:

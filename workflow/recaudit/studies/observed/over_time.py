@@ -42,7 +42,9 @@ def period_tables(
         periods[name], hidden = by_period(data, its, period, measure)
         starts = np.unique(first_days(pd.unique(its.days), period))
         halves = trends.by_halves(estimator, its, starts, limits)
-        lines[name] = trends.trends(periods[name], halves, measure.grow_with_size, limits)
+        are_few = period != "day" and trends.FEWEST_PERIODS <= len(starts) < trends.FEW_PERIODS
+        daily = by_period(data, its, "day", measure)[0] if are_few else None
+        lines[name] = trends.trends(periods[name], daily, halves, measure.grow_with_size, limits)
         ends = _spans(compare, its, starts, period)
         key = (name, *(spelt(day) for span in ends for day in span))
         if (table := _against(estimator, its, ends, hidden, limits)) is not None:

@@ -10,7 +10,7 @@ from recaudit.studies.observed.estimates import KEYS, SHARE, Estimator
 from recaudit.studies.observed.periods import Dated
 from recaudit.studies.observed.verdicts import least, tests_of
 
-FEWEST_PERIODS, MOST_PROVIDERS = 4, 2000
+FEWEST_PERIODS, FEW_PERIODS, MOST_PROVIDERS = 4, 10, 2000
 VOLUME = "may be due to volume"
 WORDS = {"above": "rises", "below": "falls", "none": "no clear trend"}
 COLUMNS = [
@@ -20,31 +20,30 @@ COLUMNS = [
 
 
 def trends(
-    periods: pd.DataFrame, halves: pd.DataFrame | None, grow_with_size: list[str], limits: Findings
+    periods: pd.DataFrame,
+    days: pd.DataFrame | None,
+    halves: pd.DataFrame | None,
+    grow_with_size: list[str],
+    limits: Findings,
 ) -> pd.DataFrame:
     """Of one recommender's rows of `exposure_periods`. `first` and `last` are the ends of the line.
 
-    People who come and go can draw a line by chance, and the periods alone do not show that. So an interval is at least
-    as wide as that over people, which `halves` has for the later periods less the earlier, scaled to the whole span.
+    A few weeks say little of how a figure scatters, so their `days` are asked, where size plays no part. People who
+    come and go can draw a line by chance, and no scatter shows that. So an interval is at least as wide as that over
+    people, which `halves` has.
     """
-    is_artist = periods["grouping"].eq("artist") & periods["measure"].eq(SHARE)
-    theirs = periods[is_artist]
-    largest = (theirs["value"] * theirs["slots"]).groupby(theirs["group"]).sum().nlargest(MOST_PROVIDERS).index
-    values = periods[~is_artist].pivot(index="period", columns=KEYS, values="value")
-    shares = theirs[theirs["group"].isin(largest)].pivot(index="period", columns=KEYS, values="value").fillna(0)
-    values, slots = values.join(shares), periods.groupby("period")["slots"].first()
-    tables = []
-    known = pd.Series([column.tobytes() for column in np.isfinite(values.to_numpy()).T])
-    for _, columns in known.groupby(known, sort=False):  # the figures that are blank in the same periods
-        if len(part := values.iloc[:, columns.index].replace([np.inf, -np.inf], np.nan).dropna()):
-            tables.append(_lines(part, slots[part.index].to_numpy(float)))
-    table = pd.concat(tables, ignore_index=True)
-    enough, tests = table["periods"] >= FEWEST_PERIODS, tests_of(table)
-
+    table = _all_lines(periods)
+    table["points"], tests = table["periods"], tests_of(table)
+    if days is not None:
+        daily = table[KEYS].merge(_all_lines(days), how="left")
+        is_better = (daily["periods"] > 2 * table["periods"]) & ~table["measure"].isin(grow_with_size)
+        table.loc[is_better, "change_error"] = daily["change_error"] * table["span"] / daily["span"]
+        table.loc[is_better, "points"] = daily["periods"]
+    enough = table["periods"] >= FEWEST_PERIODS
     by_people = pd.DataFrame() if halves is None else table[KEYS].merge(halves, how="left").drop(columns=KEYS)
 
     def judged(column: str, terms: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
-        error, count = table[f"{column}_error"].where(enough), table["periods"] + 1 - terms
+        error, count = table[f"{column}_error"].where(enough), table["points"] + 1 - terms
         found = interval("change", table[column], error, count.clip(lower=2), UNBOUNDED, tests)
         for name in by_people:
             half = np.maximum(found[f"{name}_high"] - table[column], by_people[name])
@@ -71,6 +70,21 @@ def by_halves(estimator: Estimator, dated: Dated, starts: np.ndarray, limits: Fi
     return table[KEYS].join(scale * pd.DataFrame(widths))
 
 
+def _all_lines(periods: pd.DataFrame) -> pd.DataFrame:
+    is_artist = periods["grouping"].eq("artist") & periods["measure"].eq(SHARE)
+    theirs = periods[is_artist]
+    largest = (theirs["value"] * theirs["slots"]).groupby(theirs["group"]).sum().nlargest(MOST_PROVIDERS).index
+    values = periods[~is_artist].pivot(index="period", columns=KEYS, values="value")
+    shares = theirs[theirs["group"].isin(largest)].pivot(index="period", columns=KEYS, values="value").fillna(0)
+    values, slots = values.join(shares), periods.groupby("period")["slots"].first()
+    tables = []
+    known = pd.Series([column.tobytes() for column in np.isfinite(values.to_numpy()).T])
+    for _, columns in known.groupby(known, sort=False):  # the figures that are blank in the same periods
+        if len(part := values.iloc[:, columns.index].replace([np.inf, -np.inf], np.nan).dropna()):
+            tables.append(_lines(part, slots[part.index].to_numpy(float)))
+    return pd.concat(tables, ignore_index=True)
+
+
 def _lines(values: pd.DataFrame, slots: np.ndarray) -> pd.DataFrame:
     """Least squares with each period weighted by its slots; and again with the volume as a second cause."""
     days = pd.to_datetime(values.index).to_numpy("datetime64[D]").astype(float)
@@ -82,7 +96,7 @@ def _lines(values: pd.DataFrame, slots: np.ndarray) -> pd.DataFrame:
     (_, adjusted, _), its_error = _fit(np.column_stack([*terms, np.log(slots / slots.mean())]), y, slots, by_chance)
     ends = np.clip([first, first + change], np.where(y.min(axis=0) < 0, -np.inf, 0), None)
     table = table.assign(periods=len(days), first=ends[0], last=ends[1], change=change, change_error=error)
-    return table.assign(with_volume=adjusted, with_volume_error=its_error)
+    return table.assign(span=days[-1] - days[0], with_volume=adjusted, with_volume_error=its_error)
 
 
 def _fit(terms: np.ndarray, y: np.ndarray, slots: np.ndarray, least: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
