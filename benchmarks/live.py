@@ -86,7 +86,7 @@ def agree(folder):
     users = read("artist_exposure").merge(read("users"), how="outer", on=["recommender", "artist"]).fillna({"users": 0})
     days = read("days").astype({"day": "str"}).rename(columns={"day": "period", "artist": "group"})
     days["share"] = 100 * days["slots"] / days.groupby(["policy", "period"])["slots"].transform("sum")
-    days = days.merge(read("exposure_periods").query("grouping == 'artist'"), how="outer")
+    days = days.merge(read("exposure_periods").query("grouping == 'artist'").drop(columns="slots"), how="outer")
     return (users["users"] == users["users_reached"]).all() and np.allclose(days["share"], days["value"])
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -173,6 +174,8 @@ class Audit:
         from recaudit.studies.observed.systems import system_tables
 
         config = self.config
+        if not config.measures:  # only a plug-in reads the ranks, and each part of the slates would copy them
+            shown = {name: replace(slates, given_ranks=None) for name, slates in shown.items()}
         estimator = Estimator(data, Collector(config.measures), config.seed)
         tables = system_tables(estimator, shown, served, config.compare.against, config.findings)
         return tables | period_tables(estimator, shown, config.period, config.compare, config.findings)

@@ -6,7 +6,7 @@ A log has a hundred million slots, so nothing here makes a temporary array with 
 import numpy as np
 
 from recaudit.compute.kernel import kernel
-from recaudit.compute.threads import balanced_blocks, map_blocks
+from recaudit.compute.threads import balanced_blocks, map_blocks, row_blocks
 
 LONG = 256  # above this, a segment is not sorted by insertion
 
@@ -21,9 +21,7 @@ def starts_of(lengths: np.ndarray) -> np.ndarray:
 def spans(values: np.ndarray, starts: np.ndarray, indptr: np.ndarray) -> np.ndarray:
     """The segments of `indptr`, each filled from its start in `values`."""
     copied, starts = np.empty(indptr[-1], values.dtype), starts.astype(np.int64, copy=False)
-    map_blocks(
-        lambda block: _copy(values, starts[block], indptr[block.start :], copied), balanced_blocks(indptr, 1 << 24)
-    )
+    map_blocks(lambda at: _copy(values, starts[at], indptr[at.start :], copied), row_blocks(len(starts), 1 << 20))
     return copied
 
 
@@ -88,9 +86,15 @@ def means(indptr: np.ndarray, codes: np.ndarray, values: np.ndarray) -> np.ndarr
 
 @kernel
 def _copy(values: np.ndarray, starts: np.ndarray, indptr: np.ndarray, copied: np.ndarray) -> None:
-    for segment, start in enumerate(starts):
-        for at in range(indptr[segment + 1] - indptr[segment]):
-            copied[np.uint64(indptr[segment] + at)] = values[np.uint64(start + at)]
+    """Segments that follow each other in `values` are copied as one."""
+    first = 0
+    for segment in range(1, len(starts) + 1):
+        length = indptr[segment] - indptr[first]
+        if segment == len(starts) or starts[segment] != starts[first] + length:
+            source, target = np.uint64(starts[first]), np.uint64(indptr[first])
+            for at in range(np.uint64(length)):
+                copied[target + at] = values[source + at]
+            first = segment
 
 
 @kernel

@@ -30,9 +30,9 @@ def groupings(data: Dataset) -> dict[str, Grouping]:
     return {name: grouping for name, grouping in data.item_groups.items() if name != "style" or data.has_tags}
 
 
-def amounts(slates: Slates, of: Mapping[str, Grouping]) -> dict[str, np.ndarray]:
-    """For each grouping, what its groups' shares are shares of."""
-    slots: dict[bool, np.ndarray] = {}  # of each item, by the way of weighing them
+def amounts(slates: Slates, of: Mapping[str, Grouping], per_item: np.ndarray | None = None) -> dict[str, np.ndarray]:
+    """For each grouping, what its groups' shares are shares of. `per_item` is their slots, if those are at hand."""
+    slots = {} if per_item is None else {False: per_item}  # by the way of weighing them
     for grouping in of.values():
         if grouping.users_alike not in slots:
             slots[grouping.users_alike] = slates.per_item(grouping.membership.shape[0], slot_weights(slates, grouping))

@@ -53,6 +53,9 @@ def _intern(numbers: np.ndarray, slots: np.ndarray, count: int) -> tuple[np.ndar
     codes, new, n_new = np.empty(len(numbers), np.int32), np.empty(len(numbers), np.int64), 0
     mask = np.uint64(len(slots) - 1)
     for row, number in enumerate(numbers):
+        if row and number == numbers[row - 1]:  # as the rows of one user come
+            codes[row] = codes[row - 1]
+            continue
         mixed = np.uint64(number) ^ (np.uint64(number) >> np.uint64(29))
         slot = mixed * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32) & mask
         while slots[slot, 0] != number and slots[slot, 1]:

@@ -42,16 +42,18 @@ def read_impressions(file: Served, setting: str, log: Log, k: int, seed: int) ->
     keys, arms = _keys(table, file), _arms(table, log)
     if keys is None and (by == "score" or (not by and table.places is None)):
         list_columns.refuse_several_lists(table)
-    users, new_users = _codes(table, "user", log.users) if "user" in table else (None, log.users[:0])
-    cut = slating(len(table), None if arms is None else arms.codes, users, keys, times)
-    del keys, times, users
+    users = table.text("user") if "user" in table else None
+    user_codes, new_users = _codes(log.users[:0] if users is None else users.categories, log.users)
+    item_codes, new_items = _codes(table.text("item").categories, log.items)
+    by_row = [None if column is None else column.codes for column in (arms, users)]
+    cut = slating(len(table), by_row[0], by_row[1], user_codes, keys, times)
+    del keys, times
     table.without("time")
     table.without("request")
-    items, new_items = _codes(table, "item", log.items)
+    items = cut.of(item_codes[table.text("item").codes])
     has_one_each = "user" in table and (np.diff(cut.users, prepend=-1) | np.diff(cut.arms, prepend=-1)).all()
     is_a_log = file.is_declared_a_log or not has_one_each
-    slots = Slates(cut.indptr, cut.of(items), owners=cut.users, time=cut.times if is_a_log else None)
-    del items
+    slots = Slates(cut.indptr, items, owners=cut.users, time=cut.times if is_a_log else None)
     if not is_a_log:
         refuse_twice(table, cut, repeats_within(cut.indptr, slots.items, len(log.items) + len(new_items)), "item")
     if (clicked := clicks.of_slots(table)) is not None:
@@ -108,15 +110,12 @@ def _arms(table: Table, log: Log) -> pd.Categorical | None:
     return arms if arms.categories.str.normalize("NFKC").str.casefold().is_unique else merge_case(arms)
 
 
-def _codes(table: Table, role: str, in_log: pd.Index) -> tuple[np.ndarray, pd.Index]:
-    """Each row's code in the log, or after the log's among the ids that it lacks; and those ids."""
-    ids = table.text(role)
-    if not len(in_log):
-        return ids.codes.astype(np.int32, copy=False), ids.categories
-    codes = in_log.get_indexer(ids.categories).astype(np.int32)
+def _codes(ids: pd.Index, in_log: pd.Index) -> tuple[np.ndarray, pd.Index]:
+    """Each id's code in the log, or after the log's among the ids that it lacks; and those ids."""
+    codes = in_log.get_indexer(ids).astype(np.int32)
     is_new = codes < 0
     codes[is_new] = len(in_log) + np.arange(is_new.sum())
-    return codes[ids.codes], ids.categories[is_new]
+    return codes, ids[is_new]
 
 
 def _new(codes: np.ndarray | None, n_heard: int, among: np.ndarray | slice = slice(None)) -> np.ndarray:

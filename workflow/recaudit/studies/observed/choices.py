@@ -56,7 +56,7 @@ def side_by_side(estimator: Estimator, shown: Slates, people: np.ndarray | None,
 
 def searchers(estimator: Estimator, shown: Mapping[str, Slates]) -> dict[str, np.ndarray]:
     """Each system's users. Systems that differ in only a few get those that they share, or those few would show."""
-    people = {name: np.sort(estimator.sample(its).units) for name, its in shown.items() if not its.anonymous}
+    people = {name: estimator.sample(its).units for name, its in shown.items() if not its.anonymous}
     while near := [
         (one, other)
         for one, other in combinations(people, 2)

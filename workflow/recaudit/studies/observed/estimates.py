@@ -28,7 +28,7 @@ MOST_BLOCKS, FEWEST_BLOCKS, MOST_CELLS = 100, 32, 10_000_000  # cells: blocks ×
 
 @dataclass(frozen=True)
 class Sample:
-    """Who is behind some slates: the rows of their users or, with no ids, their days."""
+    """Who is behind some slates: the rows of their users or, with no ids, their days, in rising order."""
 
     units: np.ndarray
     kind: str  # users, days, or nothing if there are neither
@@ -74,7 +74,8 @@ class Estimator:
 
     def sample(self, slates: Slates) -> Sample:
         kind = "users" if not slates.anonymous else "days" if slates.has_dates else ""
-        return Sample(pd.unique(self.units(slates)[slates.lengths > 0]), kind)
+        units = self.units(slates)[slates.lengths > 0]
+        return Sample(np.unique(units) if slates.anonymous else units[np.diff(units, prepend=-1) != 0], kind)
 
     def in_blocks(self, slates: Slates, work: Callable[[Slates], Any], bare: bool = False) -> dict[int, Any]:
         """`work` of each block that has a slot."""
@@ -107,7 +108,7 @@ class Estimator:
 
         def tally(block: Slates) -> tuple[Any, ...]:
             counts = concentration.artists_reached(data, block), block.per_item(data.plays.shape[1])
-            return shares.amounts(block, self.groupings), counts, self._means(block)
+            return shares.amounts(block, self.groupings, counts[1]), counts, self._means(block)
 
         by_block = self.in_blocks(slates, tally)
         amounts, counts, means = zip(*by_block.values(), strict=True)
