@@ -98,6 +98,7 @@ QUESTIONS = [
     ("p.csv --lists t", "user,item,score,row\n1,1,1,a\n1,2,2,a\n1,3,2,b", "several lists"),
     ("p.csv --lists t", "user,item,rank,score\n1,1,1,3\n1,2,1,2\n1,3,2,1", "this rank already"),
     ("p.csv --lists t", "user,item,rank\n1,1,1\n1,2,1", "this rank already"),
+    ("p.csv --lists t", "user,item,rank\n1,1,1\n1,1,1", "this item already"),
     ("p.csv --lists t", "user,item,rank,day\n1,1,1,2024-01-01\n1,1,1,2024-01-02", "another 'day'"),
     ("p.csv --lists t", "user,item,rank,arm\n1,1,1,a\n2,1,1,b", "several systems"),
     ("p.csv --lists t --set recommenders.served.header=true", "item,rank\n1,1\n2,2", "clearly the user"),

@@ -101,6 +101,7 @@ SHAPES = {
         time=(log["time"] + pd.Timedelta(hours=9)).dt.strftime("%a %b %d %Y %H:%M:%S GMT+0900 (JST)")
     ),
     "spreadsheet": lambda log: log.assign(time=(log["time"] - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)),
+    "web server": lambda log: log.assign(time=log["time"].dt.strftime("%d/%b/%Y:%H:%M:%S +0000")),
     "compact": lambda log: log.assign(time=log["time"].dt.strftime("%Y%m%d%H%M%S").astype(int)),
     "unused categories": lambda log: log.assign(item=pd.Categorical(log["item"], [*ITEMS["item"], "never"])),
 }
@@ -142,6 +143,22 @@ def test_a_history_that_grows_by_one_item_still_has_intervals():
     )
     log = pd.concat(plays.assign(rank=[1, 2] * 40, time=START + pd.Timedelta(hours=hour)) for hour in (2, 4))
     assert audit(log, plays, items=None)["artist_exposure"]["gain_points_low"].notna().all()
+
+
+def test_copies_can_be_dropped_and_the_logged_out_count():
+    log = LOG.assign(user=LOG["user"].mask(LOG["request"] < 7))
+    row = audit(pd.concat([log[:500].assign(clicked=False), log]), lists={"copies": "drop"})["exposure_summary"].iloc[0]
+    assert (row["slots"], row["users_with_list"]) == (3600, log["user"].nunique() + 7)
+    assert row["click_pct"] == pytest.approx(100 * log["clicked"].mean())
+
+
+def test_the_report_speaks_of_the_largest_arm_that_is_no_control():
+    arms = np.select([LOG["request"] == 0, LOG["request"] % 3 == 1], [None, "treated"], "Control group")
+    result = audit(LOG.assign(arm=arms), items=ITEMS.assign(genre=["jazz", "rock"] * 120))
+    assert Report(result.config, result).results.lead == "live.treated"
+    assert set(result["comparisons"]["against"]) == {"live.Control group"} and "genre" in set(
+        result["observed"]["grouping"]
+    )
 
 
 def test_parts_may_differ_in_their_types(put, tmp_path):

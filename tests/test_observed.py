@@ -128,6 +128,21 @@ def test_the_same_people_on_both_sides_are_paired():
     assert (paired["finding"], unpaired["finding"]) == ("above", "none")
 
 
+def test_one_provider_more_is_no_difference_in_coverage():
+    log = LOG.drop(columns="time").query("item != 's239'")
+    both = pd.concat([log.assign(arm="control"), planted(log, log["request"] % 500 == 0).assign(arm="new")])
+    row = audit(both, items=ITEMS.assign(artist=[*ITEMS["artist"][:-1], "rare"]))["comparisons"].iloc[1]
+    assert (row["measure"], row["difference"], row["finding"]) == ("artist_coverage", pytest.approx(1 / 31), "none")
+    with pytest.raises(
+        AuditError, match="in whole weeks they are 2024-03-11 to 2024-03-24 and 2024-03-04 to 2024-03-17"
+    ):
+        audit(
+            LOG[:500],
+            period="week",
+            compare={"period": ["2024-03-13", "2024-03-20"], "against_period": ["2024-03-04", "2024-03-12"]},
+        )
+
+
 def test_few_people_are_not_judged_however_many_their_slates():
     log = in_arms(impressions(40, 2000))
     table = audit(planted(log, log["arm"] == "new"))["comparisons"]

@@ -50,6 +50,7 @@ def named(real_data, source):
 
 
 @pytest.mark.parametrize("source", REFERENCE)
+@pytest.mark.slow
 def test_the_papers_model_gives_the_reference_values(real_data, tmp_path, source):
     config = {
         "dataset": {"source": source, "folder": str(real_data / source)},

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from recaudit.config.config import Config
 from recaudit.recommenders.kind import Kind
+from recaudit.studies.observed.systems import is_control
 
 NEWNESS = {"new": "new items", "not new": "items that have plays", "filtered out": "items that the filter dropped"}
 
@@ -37,9 +38,19 @@ class Results:
 
     @cached_property
     def lead(self) -> str:
-        """The recommender that the findings speak of: production lists if there are any, and not their control."""
-        against = set(self.table("comparisons").get("against", []))
-        return min(self.recommenders, key=lambda name: (not self.recommenders[name].is_served, name in against))
+        """The recommender that the findings speak of: production lists if there are any, and not their control.
+
+        Of a file's arms it is the largest.
+        """
+        against, files = set(self.table("comparisons").get("against", [])), list(self.config.recommenders)
+        summary = self.table("exposure_summary")
+        slots = dict(zip(summary.get("recommender", []), summary.get("slots", []), strict=True))
+
+        def order(name: str) -> tuple[int, ...]:
+            is_other = name in against or ("." in name and is_control(name))
+            return not self.recommenders[name].is_served, is_other, files.index(name.split(".")[0]), -slots.get(name, 0)
+
+        return min(self.recommenders, key=order)
 
     @property
     def has_baseline(self) -> bool:

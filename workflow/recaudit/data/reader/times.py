@@ -14,7 +14,7 @@ from recaudit.data.reader.table import Table
 _BY_NUMBERS = r"^(\d\d?)([./-])(\d\d?)[./-]\d\d"  # either the day or the month comes first
 _PLAUSIBLE = np.array(["1971", "2200"], "datetime64[us]")
 _LIKE_A_TIME = re.compile(
-    r"\d[-/.]\d\d?[-/.]\d|[A-Za-z]{3}.* \d{4}"
+    r"\d[-/.]\d\d?[-/.]\d|[A-Za-z]{3}.*[ /-]\d{4}"
     r"|^\W*(([89]\d{8}|1\d{9}(\d{3}){0,3})|(19|20)\d\d[01]\d[0-3]\d(\d\d){0,3})\b"
 )
 _UNLIKE = "is not a time like the others. Write it as in 2024-01-31 18:05, or remove the row."
@@ -100,6 +100,7 @@ def _from_text(table: Table, text: pd.Index, day_first: bool | None) -> pd.Index
     if (is_left := found.isna().to_numpy() & text.notna()).any():
         # The parser would reverse the sign in GMT+0900, as POSIX does.
         rest = text[is_left].str.replace(r"(?:GMT|UTC) ?(?=[-+]\d)| \(.*\)$", "", regex=True)
+        rest = rest.str.replace(r"(/\d{4}):", r"\1 ", regex=True)  # as web servers write it
         if rest.str.match(r"\d\d-\d\d-\d\d\b").any():
             raise table.request.fail(
                 "in a date such as 24-01-07, the year could be first or last. Write all its digits."

@@ -19,7 +19,7 @@ def interactions(settings: Files, _: Path) -> Interactions:
 
 def metadata(settings: Files, _: Path, log: Log) -> Metadata:
     known = known_from(log)
-    described = read_items(settings.items, known=known) if settings.items else Metadata()
+    described = read_items(settings.items, None, known, bool(settings.tags)) if settings.items else Metadata()
     tags, tags_note = read_tags(settings.tags, known=known, described=described) if settings.tags else (None, "")
     names = {part: file.label for part in ("items", "tags") if (file := getattr(settings, part))}
     return replace(described, tags=tags, tags_note=tags_note, names=names)

@@ -78,7 +78,10 @@ ITEMS = Schema(
 )
 
 
-def read_items(file: ItemsFile, source: Stored | None = None, known: Known | None = None) -> Metadata:
+def read_items(
+    file: ItemsFile, source: Stored | None = None, known: Known | None = None, has_tags: bool = True
+) -> Metadata:
+    """Unless the audit `has_tags`, a column such as `genre` is an attribute like any other."""
     table = read_table(file, ITEMS, source, known)
     refuse_providers_as_items(table)
     refuse_rival_keys(table, "item")
@@ -90,7 +93,7 @@ def read_items(file: ItemsFile, source: Stored | None = None, known: Known | Non
     if file.several != "share":  # else further rows of an item may name its further providers
         described |= {role: first[role].array for role in first}
     tags = [at for at, name in table.unused.items() if names.is_one_of(name, names.TAG) and _holds_tags(table, at)]
-    attributes = attribute_columns(table, file, "item", never=tags)
+    attributes = attribute_columns(table, file, "item", never=tags if has_tags else [])
     answers = {table.at(role): [table.request.answer("to do without it", **{role: NONE})] for role in described}
     if "artist" in described:
         answers[table.at("artist")].insert(0, table.request.answer("if they share the item", several="share"))

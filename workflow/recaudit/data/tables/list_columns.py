@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from recaudit.data.reader import names
+from recaudit.data.reader.cells import Cells, in_arrow
 from recaudit.data.reader.columns import Pick, has_only_times
 from recaudit.data.reader.formats.layout import is_number
 from recaudit.data.reader.keep import keeping_all, keeping_each, values_of
 from recaudit.data.reader.parts import Parts
 from recaudit.data.reader.request import NONE, Known, Request, Schema
 from recaudit.data.reader.table import Table
+from recaudit.data.reader.text import encoded
 from recaudit.data.reader.times import find_time
 from recaudit.errors import Answer
 from recaudit.recommenders.kinds.lists import Served
@@ -24,7 +26,10 @@ _NAMES_A_LIST = re.compile(
     rf".*(request|session|impression|slate|list|page|{_SURFACE}|model|algorithm|algo|recommender|policy|arm|variant"
     r"|run|batch|date|day|week|dt|time|timestamp|(served|shown|created)at)(id|name)?"
 )
-_NAMES_AN_ARM = re.compile(rf"(rec|reco|test|logging|exp|experiment|ab)?({_ARM})(id|name|version|group|arm)?")
+_NAMES_AN_ARM = re.compile(
+    rf"(rec|reco|test|logging|exp|experiment|ab)?({_ARM})(id|name|version|group|arm)?"
+    r"|(is|in)?(treated|treatment|control|holdout)(group)?"
+)
 _NAMES_A_PERSON = re.compile(
     r".*(user|person|visitor|customer|member|device|cookie|client|listener|viewer|reader|subscriber|account|profile)"
     r"(id|hash|key|uuid|token|pseudoid)?"
@@ -53,7 +58,7 @@ def _matters_in_a_log(name: str, sample: list[str]) -> bool:
 
 def _time_of_a_log(table: Table) -> dict[str, int]:
     """Among plain lists, a time may as well be that at which each row was written."""
-    is_a_log = "request" in table or "user" not in table
+    is_a_log = "request" in table or "request" in table.request.given or "user" not in table
     return find_time(table) if is_a_log and "time" not in table.request.given else {}
 
 
@@ -111,7 +116,26 @@ def _holds_items(name: str, sample: list[str], items: pd.Index) -> bool:
     return 2 * len(matches) > len(words)
 
 
-def ask_what_was_shown(table: Table) -> None:
+def check_rows(table: Table) -> None:
+    _ask_what_was_shown(table)
+    if "user" in table and "request" in table.stamps and len(table.key_parts("user")) == 1:
+        _name_the_logged_out(table)
+
+
+def _name_the_logged_out(table: Table) -> None:
+    """What was shown to them counts too. Each of their requests is a new user."""
+    users = table.cells[table.at("user")]
+    if not (is_empty := users.is_empty).any():
+        return
+    numbers, requests = pd.factorize(table.stamps["request"][is_empty], sort=True)
+    ids = users.values.categories.append("(no id) " + pd.RangeIndex(1, len(requests) + 1).astype("str"))
+    codes = users.values.codes.astype(np.int32)
+    codes[is_empty] = len(users.values.categories) + numbers
+    table.put(table.at("user"), Cells(encoded(in_arrow(ids))).take(codes))
+    table.notes.append(f"requests with no user id, each counted as a new user: {len(requests):,}")
+
+
+def _ask_what_was_shown(table: Table) -> None:
     for at, name in table.watched.items():
         if _WAS_SHOWN.fullmatch(names.plain(name)) and len(values := values_of(table.cells[at])) > 1:
             raise table.request.fail(

@@ -1,6 +1,7 @@
-"""Faults of served lists that show only once their rows are slates."""
+"""Faults of served lists: slots that come twice, and lists that fit neither the plays nor the settings."""
 
 import numpy as np
+import pandas as pd
 
 from recaudit.data.log import Log
 from recaudit.data.reader.request import NONE
@@ -21,18 +22,34 @@ def reject_empty_requests(table: Table) -> None:
         table.reject(is_empty, "the request cell is empty. Fill it in or remove the row.")
 
 
+def drop_copies(table: Table, by: str, clicked: np.ndarray | None) -> None:
+    """As a log holds them that is delivered at least once."""
+    roles = [role for role in ("by", "user", "request" if "request" in table else "time", by, "item") if role in table]
+    rows = pd.DataFrame(
+        {role: table.stamps[role] if role in table.stamps else table.text(role).codes for role in roles}
+    )
+    rows = rows if clicked is None else rows.iloc[np.argsort(~clicked, kind="stable")]
+    table.drop(rows.duplicated().sort_index().to_numpy(), "copies left out")
+
+
 def refuse_twice(table: Table, cut: Slating, again: np.ndarray, what: str) -> None:
     if not again.any():
         return
     rows, request = cut.rows(again), table.request
     slate = np.searchsorted(cut.indptr, again.argmax(), side="right") - 1
     its = slice(*cut.indptr[slate : slate + 2])
-    differing = [at for at in table.watched if len(np.unique(cut.of(table.cells[at].first().codes)[its])) > 1]
-    cause = f", in a list of another '{table.header[differing[0]]}'" if differing else ""
-    answers = [answer for at in differing[:3] for answer in list_columns.ways_apart(table, at)]
-    if what == "rank" and not answers and "score" in table and "rank" in table:
+    kinds = {at: len(np.unique(cut.of(table.cells[at].first().codes)[its])) for at in table.watched}
+    finest = max(kinds, key=lambda at: kinds[at], default=None)  # the likeliest to tell this slate's lists apart
+    items = cut.of(table.text("item").codes)[its]
+    cause, answers = "", []
+    if finest is not None and kinds[finest] > 1:
+        cause, answers = f", in a list of another '{table.header[finest]}'", list_columns.ways_apart(table, finest)
+    elif what == "rank" and "score" in table and "rank" in table:
         answers.append(request.answer("to go by the scores", rank=NONE))
-    answers.append(request.answer("if each row is a slate of its own", request=NONE))
+    if not cause and len(np.unique(items)) < len(items) and not getattr(table.file, "copies", None):
+        answers.append(request.answer("if such rows are copies", copies="drop"))
+    if not answers:
+        answers.append(request.answer("if each row is a slate of its own", request=NONE))
     whose = "request" if "request" in table else "user"
     remedy = f"Remove any copies, or name what tells the slates apart as {request.key('request')} or by."
     table.refuse(rows, f"this {whose} has this {what} already{cause}. {remedy}", *answers)

@@ -21,7 +21,7 @@ from recaudit.data.slates import Slates
 from recaudit.data.tables import list_columns, list_order
 from recaudit.data.tables.clicks import Clicks
 from recaudit.data.tables.keys import known_from, refuse_providers_as_items
-from recaudit.data.tables.list_faults import refuse_misfits, refuse_twice, reject_empty_requests
+from recaudit.data.tables.list_faults import drop_copies, refuse_misfits, refuse_twice, reject_empty_requests
 from recaudit.data.tables.list_funnel import list_funnel
 from recaudit.data.tables.slating import Slating, slating
 from recaudit.recommenders.kinds.lists import Served
@@ -30,7 +30,7 @@ from recaudit.recommenders.kinds.lists import Served
 def read_impressions(file: Served, setting: str, log: Log, k: int, seed: int) -> Impressions:
     known, clicks = known_from(log), Clicks()
     schema = list_columns.schema_for(file, setting, known)
-    table = read_table(file, schema, None, known, clicks.take_from, list_columns.ask_what_was_shown)
+    table = read_table(file, schema, None, known, clicks.take_from, list_columns.check_rows)
     refuse_providers_as_items(table)
     list_columns.refuse_other_items(table)
     list_columns.refuse_pooled_arms(table)
@@ -38,6 +38,8 @@ def read_impressions(file: Served, setting: str, log: Log, k: int, seed: int) ->
     list_order.drop_unserved(table, by)
     times = read_times(table) if "time" in table else None
     reject_empty_requests(table)
+    if file.copies:
+        drop_copies(table, by, clicks.of_slots(table))
     ranks = list_order.ranks(table, by)  # no row is dropped after this
     keys, arms = _keys(table, file), _arms(table, log)
     if keys is None and (by == "score" or (not by and table.places is None)):

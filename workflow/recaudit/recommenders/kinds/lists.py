@@ -27,6 +27,8 @@ class Served(Kind, UserItemFile):
     """A yes or no for each slot, or the items that were clicked in a slate."""
     by: Key | None = None
     """The column of arms or surfaces. Each value becomes a recommender, named `<name>.<value>`."""
+    copies: Literal["drop"] | None = None
+    """`drop`: of rows that agree in their slate, rank and item, only one counts, and a clicked one if there is any."""
     whole: bool | None = None
     """Whether slates keep their slots beyond k. Default: those of a log of impressions do, unless `k` is set."""
     outcomes: InteractionsFile | None = None

@@ -28,7 +28,7 @@ def over_time(rows: pd.DataFrame) -> Figure:
     for axes, title in zip(grid.flat, titles, strict=False):
         for at, name in enumerate(names):
             line = rows[(rows["title"] == title) & (rows["recommender"] == name)]
-            axes.plot(pd.to_datetime(line["period"]), line["value"], markevery=max(1, len(line) // 10), **look(at))
+            axes.plot(pd.to_datetime(line["period"]), line["value"], ms=4 if len(line) < 15 else 2, **look(at))
         axes.xaxis.set_major_locator(ticks := AutoDateLocator(minticks=2, maxticks=6))
         axes.xaxis.set_major_formatter(ConciseDateFormatter(ticks))
         axes.set_title(label(title, 36))

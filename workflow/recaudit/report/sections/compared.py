@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from recaudit.compute.stats import MIN_DAYS, MIN_GROUP, TOO_FEW
+from recaudit.compute.stats import MIN_DAYS, MIN_GROUP, TOO_FEW, direction
 from recaudit.data.grouping import UNKNOWN
 from recaudit.data.tastes import OTHER
 from recaudit.report.blocks import Block, Grid, Picture, Results, Section
@@ -88,7 +88,7 @@ def sentence(results: Results, rows: pd.DataFrame, ours: str, theirs: str) -> st
     gain, lose = ((rows["finding"][artists] == side).sum() for side in ("above", "below"))
     text = (
         f"There is a clear difference between {ours} and {theirs}: {'; '.join(parts)}. Of the {artists.sum():,} "
-        f"{results.artist}s, {gain:,} clearly gain and {lose:,} clearly lose."
+        f"{results.artist}s, the share is clearly higher for {gain:,} and clearly lower for {lose:,}."
     )
     top = rows[artists].nlargest(1, "difference").iloc[0]
     if lose and not gain:
@@ -130,4 +130,6 @@ def grid(rows: pd.DataFrame, ours: str, theirs: str) -> Grid:
         columns["Of it, due to size"] = numbers(shown["size_effect"].where(shown["size_effect"] != 0), "+.3f")
     over = f". Intervals are over {first['over']}, of which {first['paired_pct']:.0f}% are on both sides and so paired"
     caption = f"Each measure, and the {MOST_GROUPS} groups that differ most{over if first['over'] else ''}"
-    return Grid(caption, columns | {"Finding": shown["finding"].replace(VERDICTS)})
+    is_small = (shown["finding"] == "none") & (direction(shown, "difference") != 0)
+    why = np.where(shown["size_effect"] != 0, "may be due to size", "too\u00a0small")
+    return Grid(caption, columns | {"Finding": shown["finding"].replace(VERDICTS).mask(is_small, why)})

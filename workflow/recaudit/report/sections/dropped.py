@@ -83,7 +83,8 @@ def _missing_from_lists(results: Results) -> tuple[list[Block], list[str]]:
         few = f"Only {listed:,} of the {users:,} audited users have a list from {quoted(name)}"
         sentences += [f"{few}."] if listed < users else []
         if name == results.lead and listed < MIN_GROUP:
-            warnings.append(f"With lists for only {listed} users, no interval in this report can be trusted.")
+            people = f"{listed} user" if listed == 1 else f"{listed} users"
+            warnings.append(f"With lists for only {people}, no interval in this report can be trusted.")
         elif name == results.lead and listed < GRAVE * users:
             warnings.append(f"{few}. Its figures describe them, and the figures on listening describe all users.")
     return sentences, warnings + _unknown(results)
@@ -113,4 +114,6 @@ def _unknown(results: Results) -> list[str]:
             f"The plays have no times, so all count as made before the slates of {lead}. If some came after, the "
             "baseline is closer to the slates than it should be."
         )
+    if results.config.period and results.recommenders[results.lead].is_served and not row["days"]:
+        found.append(f"No dates were read for {lead}, so it has no periods. If it has any, name their column as time.")
     return found

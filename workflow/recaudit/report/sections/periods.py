@@ -22,6 +22,7 @@ def section(results: Results) -> Section | None:
     per, trends = table["per"].iloc[0], results.table("exposure_trends", recommender=names)
     clear = trends[trends["trend"].isin(["rises", "falls"])]
     clear = clear.assign(title=results.titles(clear), size=clear["change"].abs()).sort_values("size", ascending=False)
+    names.sort(key=lambda name: name == LISTENING or name not in set(clear["recommender"]))
     finding = _sentence(trends[trends["recommender"] == names[0]], clear[clear["recommender"] == names[0]], per)
     blocks: list[Block] = [
         finding,

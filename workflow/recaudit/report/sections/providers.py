@@ -110,7 +110,7 @@ def _lift(summary: pd.Series) -> str:
     return {
         "above": f"It lists more popular items than mirror lists do: the excess popularity lift is {lift}.",
         "below": f"It lists less popular items than mirror lists do: the excess popularity lift is {lift}.",
-        "none": f"Its items are not clearly more or less popular than theirs: the excess lift is {lift}.",
+        "none": f"Its items are not clearly more or less popular, by enough to count: the excess lift is {lift}.",
     }.get(summary["popularity_lift_finding"], "Too few users have a list to judge whether it favours popular items.")
 
 

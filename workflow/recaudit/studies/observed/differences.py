@@ -26,7 +26,10 @@ def differences(ours: Estimates, theirs: Estimates, limits: Findings, comparison
     table = ours.values.iloc[here].rename("value").reset_index().assign(against_value=theirs.values.to_numpy()[there])
     mine, other = ours.deviations[:, here], theirs.deviations[:, there]
     sizes = len(ours.sample.units), len(theirs.sample.units)
-    error = np.sqrt(np.square(mine - other).sum(axis=0) + _unseen(table, (ours, theirs), (mine, other)))
+    variance = np.square(mine - other).sum(axis=0) + _unseen(table, (ours, theirs), (mine, other))
+    # No block changes a coverage whose items all lie in several. But n more on one side vary by √n at least (McNemar).
+    by_count = (table["value"] - table["against_value"]).abs() / table["measure"].map(ours.covered)
+    error = np.sqrt(np.maximum(variance, by_count.fillna(0).to_numpy()))
 
     is_paired = ours.sample.kind == theirs.sample.kind
     fault = ours.sample.fault or theirs.sample.fault or ("" if is_paired else "no interval")

@@ -48,6 +48,7 @@ class Estimates:
     sample: Sample
     blocks: int  # that hold anything
     entries: int  # the slots, clicks or pairs of a user and an item that the shares are of
+    covered: dict[str, int]  # for each coverage, the size of its whole
 
     @property
     def errors(self) -> np.ndarray:
@@ -150,7 +151,9 @@ class Estimator:
     def _estimates(self, slates: Slates, keys: pd.Index, filled: list[int], figures: np.ndarray) -> Estimates:
         """The first row of `figures` is of all blocks."""
         deviations = self.deviations(filled, figures[1:])
-        return Estimates(pd.Series(figures[0], keys), deviations, self.sample(slates), len(filled), len(slates.items))
+        covered = dict(zip(("item_coverage", "artist_coverage"), self.data.catalogue.credit.shape, strict=True))
+        values, sample = pd.Series(figures[0], keys), self.sample(slates)
+        return Estimates(values, deviations, sample, len(filled), len(slates.items), covered)
 
     def deviations(self, filled: list[int], without_each: np.ndarray) -> np.ndarray:
         deviations = np.zeros((self.n_blocks, without_each.shape[1]))

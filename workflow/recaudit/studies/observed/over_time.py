@@ -46,7 +46,7 @@ def period_tables(
         daily = by_period(data, its, "day", measure)[0] if are_few else None
         lines[name] = trends.trends(periods[name], daily, halves, measure.grow_with_size, limits)
         ends = _spans(compare, its, starts, period)
-        key = (name, *(spelt(day) for span in ends for day in span))
+        key = (name, *(spelt(day) for span in ends for day in np.clip(span, *its.span)))
         if (table := _against(estimator, its, ends, hidden, limits)) is not None:
             compared[key] = table
         if name == LISTENING or data.is_timed(shown[name]):
@@ -78,7 +78,14 @@ def _spans(compare: Compare, dated: Dated, starts: np.ndarray, period: str) -> t
 
     whole = [start for start in starts if dated.span[0] <= start and widened(start)[1] <= dated.span[1]]
     first, last = (whole[0], whole[-1]) if len(whole) > 1 else (starts[0], starts[-1])
-    return span(compare.period, last), span(compare.against_period, first)
+    ours, theirs = span(compare.period, last), span(compare.against_period, first)
+    if (compare.period or compare.against_period) and ours[0] <= theirs[1] and theirs[0] <= ours[1]:
+        both = " and ".join(" to ".join(map(spelt, its)) for its in (ours, theirs))
+        raise AuditError(
+            f"compare.period and compare.against_period overlap: in whole {period}s they are {both}. Choose other "
+            "days, or another period."
+        )
+    return ours, theirs
 
 
 def _against(

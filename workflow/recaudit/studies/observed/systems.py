@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
+from recaudit.compute.stats import MIN_GROUP
 from recaudit.compute.tabular import stacked
 from recaudit.config.config import Findings
 from recaudit.data.slates import Slates
@@ -12,7 +13,12 @@ from recaudit.errors import AuditError, nearest
 from recaudit.studies.observed import choices, differences, origins
 from recaudit.studies.observed.estimates import Estimator
 
-_CONTROL = re.compile(r"(.*\W)?(control|ctrl|baseline|holdout|old|current|prod(uction)?)", re.IGNORECASE)
+_CONTROL = re.compile(r"(?i)(\b|_)(control|ctrl|baseline|holdout|old|current|prod|production)(\b|_)")
+
+
+def is_control(name: str) -> bool:
+    """By the name of the arm, if it is one."""
+    return bool(_CONTROL.search(name.split(".", 1)[-1]))
 
 
 def system_tables(
@@ -22,7 +28,8 @@ def system_tables(
     if against is not None and against not in shown:
         raise AuditError(f"compare.against: there is no '{against}'. {nearest(against, shown)}")
     others = list(served if against is None else shown)
-    against = against or next((name for name in others if _CONTROL.fullmatch(name)), next(iter(others), ""))
+    if against is None:
+        against = min(others, key=lambda name: (not is_control(name), shown[name].people < MIN_GROUP), default="")
     others, compared = [name for name in others if name != against], {}
     theirs = estimator.everything(shown[against]) if others else None
     for name in others:
