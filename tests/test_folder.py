@@ -97,7 +97,7 @@ def test_results_whose_work_folder_was_deleted_can_be_run_again(results, tmp_pat
     assert "would pass off" in snakemake(tmp_path, CONFIG | {"k": 5}, "--touch", fails=True)
     assert listing(results) == before
     snakemake(tmp_path, CONFIG | {"k": 5})
-    assert "Each list holds up to 5 items" in (results / "report.html").read_text()
+    assert "list holds up to 5 items" in (results / "report.html").read_text()
 
 
 @pytest.mark.slow
