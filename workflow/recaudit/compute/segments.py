@@ -1,7 +1,4 @@
-"""An array in segments, as `indptr` marks them: slots by slate, or slates by user.
-
-A log has a hundred million slots, so nothing here makes a temporary array with a value for each.
-"""
+"""An array in segments, as `indptr` marks them: slots by slate, or slates by user."""
 
 import numpy as np
 

@@ -152,7 +152,7 @@ class Config(Settings):
         for lists in self.served.values():
             if "k" in self.model_fields_set and "whole" not in lists.model_fields_set:
                 lists.whole = False
-        are_periods = self.period or self.compare.period or self.compare.against_period
+        are_periods = self.period or self.compare.has_spans
         are_timed = any(lists.is_declared_a_log for lists in self.served.values())
         plays = self.dataset.interactions if isinstance(self.dataset, Files) else None
         if plays and plays.time is None and (are_periods or are_timed or self.accuracy.split == "time"):

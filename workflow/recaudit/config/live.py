@@ -23,6 +23,10 @@ class Compare(Settings):
     against_period: Span | None = None
     """What that is held against. Default: the first whole period."""
 
+    @property
+    def has_spans(self) -> bool:
+        return bool(self.period or self.against_period)
+
 
 class Check(Settings):
     """A rule for a figure of any table. It passes if it matches a row, and all that it matches are within limits."""

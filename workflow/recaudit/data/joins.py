@@ -8,15 +8,15 @@ from recaudit.errors import AuditError
 
 def merge_case(column: pd.Categorical) -> pd.Categorical:
     """`Rock` and `rock` become one label, in its most frequent spelling."""
-    spellings = pd.DataFrame({"text": column.categories, "key": _folded(column.categories)})
+    spellings = pd.DataFrame({"text": column.categories, "key": folded(column.categories)})
     spellings["uses"] = np.bincount(column.codes[column.codes >= 0], minlength=len(spellings))
     usual = spellings.sort_values(["uses", "text"], ascending=False).drop_duplicates("key")
     labels = pd.Index(usual["text"][usual["uses"] > 0]).sort_values()
-    recode = _folded(labels).get_indexer(spellings["key"])
+    recode = folded(labels).get_indexer(spellings["key"])
     return pd.Categorical.from_codes(np.append(recode, -1)[column.codes], labels)
 
 
-def _folded(labels: pd.Index) -> pd.Index:
+def folded(labels: pd.Index) -> pd.Index:
     return labels.str.normalize("NFKC").str.casefold()
 
 

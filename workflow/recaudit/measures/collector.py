@@ -17,7 +17,8 @@ from recaudit.measures.measure import Measure, Value
 from recaudit.plugins.measure import own_measure
 
 ALL = "all"  # the grouping and the group of a figure that has none
-COLUMNS = ["measure", "grouping", "group", "value"]
+KEYS = ["measure", "grouping", "group"]
+COLUMNS = [*KEYS, "value"]
 Row = tuple[str, str, str, float]
 
 

@@ -8,6 +8,8 @@ import pandas as pd
 
 from recaudit.compute.stats import judged_bounds
 
+MARKS = {"above": " ▲", "below": " ▼"}
+
 
 def number(value: float, form: str) -> str:
     if pd.isna(value):
@@ -49,3 +51,7 @@ def listed(names: Iterable[str], most: int = 6) -> str:
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or "none"
+
+
+def marks(findings: pd.Series) -> pd.Series:
+    return findings.map(lambda found: MARKS.get(found, ""))

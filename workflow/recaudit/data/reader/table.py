@@ -61,6 +61,10 @@ class Table:
             self._keys[role] = as_key([self.cells[at].first() for at in self.key_parts(role)])
         return self._keys[role]
 
+    def codes(self, role: str) -> np.ndarray:
+        """Numbers that are equal where the role's cells are."""
+        return self.stamps[role] if role in self.stamps else self.text(role).codes
+
     def label(self, role: str) -> str:
         return columns.label(self.picks[role], self.header)
 

@@ -25,9 +25,7 @@ def reject_empty_requests(table: Table) -> None:
 def drop_copies(table: Table, by: str, clicked: np.ndarray | None) -> None:
     """As a log holds them that is delivered at least once."""
     roles = [role for role in ("by", "user", "request" if "request" in table else "time", by, "item") if role in table]
-    rows = pd.DataFrame(
-        {role: table.stamps[role] if role in table.stamps else table.text(role).codes for role in roles}
-    )
+    rows = pd.DataFrame({role: table.codes(role) for role in roles})
     rows = rows if clicked is None else rows.iloc[np.argsort(~clicked, kind="stable")]
     table.drop(rows.duplicated().sort_index().to_numpy(), "copies left out")
 

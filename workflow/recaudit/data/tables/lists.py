@@ -10,7 +10,7 @@ from recaudit.compute.segments import order_within, repeats_within, rises_within
 from recaudit.data.attributes import holds_user_ids
 from recaudit.data.grouping import UNKNOWN
 from recaudit.data.impressions import Impressions
-from recaudit.data.joins import merge_case
+from recaudit.data.joins import folded, merge_case
 from recaudit.data.log import Log
 from recaudit.data.reader.cells import Cells
 from recaudit.data.reader.read import read_table
@@ -47,8 +47,8 @@ def read_impressions(file: Served, setting: str, log: Log, k: int, seed: int) ->
     users = table.text("user") if "user" in table else None
     user_codes, new_users = _codes(log.users[:0] if users is None else users.categories, log.users)
     item_codes, new_items = _codes(table.text("item").categories, log.items)
-    by_row = [None if column is None else column.codes for column in (arms, users)]
-    cut = slating(len(table), by_row[0], by_row[1], user_codes, keys, times)
+    arm_of_row, user_of_row = (None if column is None else column.codes for column in (arms, users))
+    cut = slating(len(table), arm_of_row, user_of_row, user_codes, keys, times)
     del keys, times
     table.without("time")
     table.without("request")
@@ -91,7 +91,7 @@ def _keys(table: Table, file: Served) -> np.ndarray | None:
         return np.arange(len(table)) if table.sources is None else table.sources
     for role in ("request", "time"):
         if role in table:
-            return table.stamps[role] if role in table.stamps else table.text(role).codes
+            return table.codes(role)
     return None
 
 
@@ -109,7 +109,7 @@ def _arms(table: Table, log: Log) -> pd.Categorical | None:
         raise table.request.fail(f"'{name}' holds user ids, which no report may show. Name another column as `by`.")
     if Cells(arms).is_empty.any():
         arms = arms.set_categories(arms.categories.union([UNKNOWN])).fillna(UNKNOWN)
-    return arms if arms.categories.str.normalize("NFKC").str.casefold().is_unique else merge_case(arms)
+    return arms if folded(arms.categories).is_unique else merge_case(arms)
 
 
 def _codes(ids: pd.Index, in_log: pd.Index) -> tuple[np.ndarray, pd.Index]:
@@ -134,7 +134,7 @@ def _in_order(table: Table, cut: Slating, slots: Slates, ranks: list_order.Ranks
     if ranks.keys is None:
         return slots
     keys = cut.of(ranks.keys)
-    if (rises := rises_within(cut.indptr, keys)).all():
+    if rises_within(cut.indptr, keys).all():
         return replace(slots, given_ranks=keys) if ranks.are_positions else slots
     if ranks.may_tie:
         order = order_within(cut.indptr, cut.of(table.text("item").codes))

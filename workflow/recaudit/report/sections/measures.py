@@ -4,14 +4,13 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from recaudit.measures.collector import ALL
+from recaudit.measures.collector import ALL, KEYS
 from recaudit.report.blocks import Block, Grid, Heading, Picture, Results, Section
 from recaudit.report.figures.feedback import by_round
 from recaudit.report.sections.feedback import MOST_DRAWN, named, seed_note
 from recaudit.report.words import number, quoted
 
 MOST_GROUPS, MOST_PANELS = 12, 15
-KEYS = ["measure", "grouping", "group"]
 DRAWN_ELSEWHERE = ["artist_gini", "artist_coverage", "item_coverage", "list_length", "item_gini", "artist_slot_gini"]
 
 

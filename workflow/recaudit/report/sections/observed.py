@@ -5,12 +5,11 @@ import pandas as pd
 from recaudit.compute.stats import MIN_GROUP
 from recaudit.report.blocks import Block, Grid, Heading, Picture, Results, Section
 from recaudit.report.figures import observed as figures
-from recaudit.report.words import estimate, estimates, numbers, quoted
+from recaudit.report.words import MARKS, estimate, estimates, marks, numbers, quoted
 from recaudit.studies.observed.choices import CIRCULAR
 
 SIDES = {"shown_pct": "Shown", "clicked_pct": "Clicked", "searched_pct": "Own search"}
 MOST_GROUPS, MOST_DRAWN = 8, 24
-MARKS = {"above": " ▲", "below": " ▼"}
 
 
 def section(results: Results) -> Section | None:
@@ -42,8 +41,8 @@ def _side_by_side(results: Results, rows: pd.DataFrame, sides: dict[str, str]) -
     columns = {"Group": shown["title"]} | {f"{title} %": numbers(shown[side], ".2f") for side, title in sides.items()}
     for name in ("shown_minus_searched", "clicked_minus_searched", "clicked_minus_shown"):
         if shown[name].notna().any() and (name != "clicked_minus_shown" or len(sides) == 2):
-            marks = shown[f"{name}_finding"].map(lambda found: MARKS.get(found, ""))
-            columns[name.replace("_minus_", " less ").capitalize()] = estimates(shown, name, "+.2f") + marks
+            marked = estimates(shown, name, "+.2f") + marks(shown[f"{name}_finding"])
+            columns[name.replace("_minus_", " less ").capitalize()] = marked
     blocks: list[Block] = [
         sentence,
         "What is shown is what a bot would report. Real people take only some of it, so a recommender can seem to "

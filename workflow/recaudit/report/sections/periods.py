@@ -3,12 +3,12 @@
 import pandas as pd
 
 from recaudit.compute.stats import MIN_GROUP
+from recaudit.measures.collector import KEYS
 from recaudit.report.blocks import Block, Grid, Heading, Picture, Results, Section
 from recaudit.report.figures import observed as figures
 from recaudit.report.sections import compared
 from recaudit.report.words import estimate, number, quoted
 from recaudit.studies.exposure.tables import LISTENING
-from recaudit.studies.observed.estimates import KEYS
 from recaudit.studies.observed.trends import FEWEST_PERIODS, VOLUME
 
 DRAWN = ["item_gini", "artist_slot_gini", "artist_coverage", "click_pct", "popularity"]
@@ -38,7 +38,7 @@ def section(results: Results) -> Section | None:
         blocks.append(_grid(clear.sort_values("grouping", key=lambda its: its != "all", kind="stable")[:MOST_TRENDS]))
     news: list = [finding] if results.config.period or (clear["recommender"] == names[0]).any() else []
     pairs = results.table("period_comparisons", recommender=names[:2])
-    if len(pairs) and not (results.config.compare.period or results.config.compare.against_period):
+    if len(pairs) and not results.config.compare.has_spans:
         pairs = pairs[pairs["difference_low"].notna().groupby(pairs["recommender"]).transform("any")]
     blocks += [Heading("One period against another")] if len(pairs) else []
     for name, rows in pairs.groupby("recommender", sort=False):

@@ -6,11 +6,10 @@ from recaudit.compute.stats import MIN_GROUP
 from recaudit.data.dataset import BY_TASTE
 from recaudit.report.blocks import Block, Grid, Picture, Results, Section
 from recaudit.report.figures import exposure as figures
-from recaudit.report.words import estimate, estimates, numbers, quoted
+from recaudit.report.words import estimate, estimates, marks, numbers, quoted
 
 MOST_GROUPS = 12
 MEASURES = {"popularity_lift": "+.0%", "popularity_miscalibration": ".2f", "style_miscalibration": ".2f"}
-MARKS = {"above": " ▲", "below": " ▼"}
 
 
 def section(results: Results) -> Section | None:
@@ -37,8 +36,8 @@ def section(results: Results) -> Section | None:
         columns = {"Group": names, "Recommender": shown["recommender"], "Users": numbers(shown["users"], ",")}
         for measure, form in MEASURES.items():
             if measure in shown:
-                marks = shown[f"{measure}_finding"].map(lambda found: MARKS.get(found, ""))
-                columns[f"Excess {measure.replace('_', ' ')}"] = estimates(shown, f"excess_{measure}", form) + marks
+                marked = estimates(shown, f"excess_{measure}", form) + marks(shown[f"{measure}_finding"])
+                columns[f"Excess {measure.replace('_', ' ')}"] = marked
         part = "" if len(shown) == len(rows) else f": the {MOST_GROUPS} largest groups"
         blocks.append(Grid("All users" if attribute == "all" else f"By {attribute}{part}", columns))
     return Section("users", "Which users bear it", blocks, findings)

@@ -9,7 +9,8 @@ from recaudit.compute.stats import UNBOUNDED, interval, verdict
 from recaudit.config.config import Findings
 from recaudit.data.slates import Slates
 from recaudit.measures import concentration
-from recaudit.studies.observed.estimates import KEYS, SHARE, Estimates, Estimator
+from recaudit.measures.collector import KEYS
+from recaudit.studies.observed.estimates import SHARE, Estimates, Estimator
 from recaudit.studies.observed.verdicts import least, tests_of
 
 EQUAL = 0.005  # sizes that differ by less than this fraction count as equal

@@ -19,9 +19,8 @@ from recaudit.compute.threads import map_blocks, row_blocks
 from recaudit.data.dataset import Dataset
 from recaudit.data.slates import Slates
 from recaudit.measures import concentration, shares
-from recaudit.measures.collector import ALL, Collector, rows_of
+from recaudit.measures.collector import ALL, KEYS, Collector, rows_of
 
-KEYS = ["measure", "grouping", "group"]
 SHARE = "share_pct"
 MOST_BLOCKS, FEWEST_BLOCKS, MOST_CELLS = 100, 32, 10_000_000  # cells: blocks × items
 

@@ -25,7 +25,7 @@ SPANS = ["period", "period_end", "against_period", "against_period_end"]
 def period_tables(
     estimator: Estimator, shown: Mapping[str, Slates], period: str | None, compare: Compare, limits: Findings
 ) -> dict[str, pd.DataFrame]:
-    data, measure, has_spans = estimator.data, estimator.measure, bool(compare.period or compare.against_period)
+    data, measure, has_spans = estimator.data, estimator.measure, compare.has_spans
     dated: dict[str, Dated] = {name: Shown(slates) for name, slates in shown.items() if slates.has_dates}
     spans = [its.span for its in dated.values()]
     if (dated or period or has_spans) and data.log.has_times and data.log.in_order()["time"].dtype.kind == "M":
@@ -47,11 +47,10 @@ def period_tables(
         lines[name] = trends.trends(periods[name], daily, halves, measure.grow_with_size, limits)
         ends = _spans(compare, its, starts, period)
         key = (name, *(spelt(day) for span in ends for day in np.clip(span, *its.span)))
-        if (table := _against(estimator, its, ends, hidden, limits)) is not None:
-            compared[key] = table
-        if name == LISTENING or data.is_timed(shown[name]):
+        if histories_grow := name == LISTENING or data.is_timed(shown[name]):
             lines[name] = unless_histories_grow(lines[name], "trend")
-            compared |= {} if table is None else {key: unless_histories_grow(table, "finding")}
+        if (table := _against(estimator, its, ends, hidden, limits)) is not None:
+            compared[key] = unless_histories_grow(table, "finding") if histories_grow else table
     if has_spans and not compared:
         first, last = (spelt(day) for day in next(iter(dated.values())).span)
         raise AuditError(
@@ -79,7 +78,7 @@ def _spans(compare: Compare, dated: Dated, starts: np.ndarray, period: str) -> t
     whole = [start for start in starts if dated.span[0] <= start and widened(start)[1] <= dated.span[1]]
     first, last = (whole[0], whole[-1]) if len(whole) > 1 else (starts[0], starts[-1])
     ours, theirs = span(compare.period, last), span(compare.against_period, first)
-    if (compare.period or compare.against_period) and ours[0] <= theirs[1] and theirs[0] <= ours[1]:
+    if compare.has_spans and ours[0] <= theirs[1] and theirs[0] <= ours[1]:
         both = " and ".join(" to ".join(map(spelt, its)) for its in (ours, theirs))
         raise AuditError(
             f"compare.period and compare.against_period overlap: in whole {period}s they are {both}. Choose other "

@@ -5,8 +5,9 @@ import pandas as pd
 
 from recaudit.compute.stats import UNBOUNDED, bounds, interval, verdict
 from recaudit.config.config import Findings
+from recaudit.measures.collector import KEYS
 from recaudit.studies.observed.differences import differences
-from recaudit.studies.observed.estimates import KEYS, SHARE, Estimator
+from recaudit.studies.observed.estimates import SHARE, Estimator
 from recaudit.studies.observed.periods import Dated
 from recaudit.studies.observed.verdicts import least, tests_of
 
