@@ -19,10 +19,10 @@ seconds = time.perf_counter() - start
 print(json.dumps([seconds, peak() - before, len(users), len(users.categories), len(items.categories)]))
 """
 OURS = """
-import pandas as pd
+from pathlib import Path
 from recaudit.config.tables import InteractionsFile
 from recaudit.data.tables.plays import read_interactions
-read_interactions(InteractionsFile(path="warm"), pd.DataFrame({"user": ["u"], "item": ["a"]}))
+read_interactions(InteractionsFile(path=str(Path(sys.argv[1]).with_name("warm.csv"))))
 """
 READ = "(rows := read_interactions(InteractionsFile(path=sys.argv[1]))).users, rows.items"
 PANDAS = {
@@ -41,6 +41,7 @@ def shapes(bench):
     folder = bench.folder / "shapes"
     if not (folder / "plays.jsonl").exists():
         _write(folder)
+    (folder / "warm.csv").write_text("user,item\nu,a\n")
     for name, theirs in PANDAS.items():
         ids = (
             f"({theirs})[['user', 'item']].astype('category').pipe(lambda log: (log['user'].array, log['item'].array))"
